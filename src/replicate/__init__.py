@@ -1,0 +1,1 @@
+"""Relative belief inferences, prior-data conflict and robustness to the prior."""

@@ -1,0 +1,5 @@
+"""The subcommands of `python -m replicate`, one module each.
+
+A module's docstring is its help, `add_arguments(parser)` declares its options, and
+`run(arguments)` returns its exit status. Slow imports belong inside `run`.
+"""
