@@ -1,0 +1,115 @@
+"""The one style, and the handling of axes that every figure shares."""
+
+import math
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+# Okabe and Ito's palette, which stays distinct under colour blindness.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7"
+COLOURS = {
+    "prior": "#767676",
+    "posterior": BLUE,
+    "ratio": GREEN,
+    "observed": "#1A1A1A",
+    "tail": VERMILION,
+    "guide": "#9A9A9A",
+    "linear": BLUE,
+    "geometric": ORANGE,
+    "match": BLUE,
+    "rounding": ORANGE,
+    "discrepancy": VERMILION,
+}
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """Draw in the project's style, leaving matplotlib's own settings as they were."""
+    with plt.rc_context(
+        {
+            "figure.figsize": (6.4, 3.8),
+            "figure.constrained_layout.use": True,
+            "figure.titlesize": 12,
+            "figure.titleweight": "bold",
+            "font.size": 9.5,
+            "axes.titlesize": 10.5,
+            "axes.titlelocation": "left",
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.formatter.useoffset": False,
+            "axes.formatter.limits": (-5, 7),
+            "axes.prop_cycle": plt.cycler(color=[BLUE, VERMILION, GREEN, ORANGE, PURPLE]),
+            "lines.linewidth": 1.8,
+            "legend.fontsize": 8.5,
+            "legend.edgecolor": "none",
+            "svg.hashsalt": "replicate",
+        }
+    ):
+        yield
+
+
+def stack(ax: Axes) -> tuple[Axes, Axes]:
+    """Two panels inside `ax`, one above the other, which leave the title and x axis to it."""
+    ax.yaxis.set_visible(False)
+    ax.spines["left"].set_visible(False)
+    upper, lower = (ax.inset_axes((0, y, 1, 0.47), sharex=ax) for y in (0.53, 0.0))
+    for panel in (upper, lower):
+        panel.xaxis.set_visible(False)
+    return upper, lower
+
+
+def label(ax: Axes, title: str = "", x: str = "", y: str = "") -> None:
+    """Title and label a panel. The words are shown as given, never read as mathtext."""
+    characters = max(24, int(13.5 * ax.bbox.width / ax.figure.dpi))
+    ax.set_title(textwrap.fill(title, characters), parse_math=False)
+    ax.set_xlabel(x, parse_math=False)
+    ax.set_ylabel(y, parse_math=False)
+
+
+def ratio_axis(ax: Axes, largest_log: float) -> Callable[[ArrayLike], Floats]:
+    """Choose a scale for ratios, and return the map from log ratios to heights on it.
+
+    Large and small ratios are drawn as powers of ten, which need not fit in floating point.
+    """
+    linear = math.log(0.01) <= largest_log <= math.log(200)
+    if not linear:
+        ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        ax.yaxis.set_major_formatter(lambda power, _: _power_of_ten(power))
+
+    def height(logs: ArrayLike) -> Floats:
+        logs = np.asarray(logs, dtype=float)
+        return np.exp(logs) if linear else logs / math.log(10)
+
+    return height
+
+
+def _power_of_ten(power: float) -> str:
+    if abs(power) <= 4:
+        return f"{10**power:.5g}"
+    return f"{10 ** (power % 1):.3g}e{math.floor(power)}"
+
+
+def bulk(values: Floats, density: Floats, outside: float) -> tuple[float, float]:
+    """The interval that leaves about `outside` of a tabulated distribution on each side."""
+    density = np.where(np.isfinite(density), density, 0.0)
+    mass = np.cumsum(np.append(0.0, np.diff(values) * np.minimum(density[1:], density[:-1])))
+    if not mass[-1] > 0:
+        return float(values[0]), float(values[-1])
+    low, high = np.searchsorted(mass, [outside * mass[-1], (1 - outside) * mass[-1]])
+    return float(values[max(low - 1, 0)]), float(values[high])
+
+
+def peak(values: Floats, density: Floats) -> float:
+    """The height that shows a density's shape, even if it is unbounded at an end."""
+    low, high = bulk(values, density, 0.05)
+    finite = np.isfinite(density)
+    inner = density[finite & (low <= values) & (values <= high)]
+    return float(min(density[finite].max(), 1.5 * inner.max()))

@@ -1,0 +1,181 @@
+"""One figure for each kind of result. Every title is computed from the result it heads."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from replicate.display import from_log
+from replicate.plots.canvas import COLOURS, Floats, bulk, label, peak, ratio_axis, stack, style
+
+MOST_BARS = 120  # more points than this are drawn as a curve
+STEPS = [1, 2, 5, 10]  # between ticks
+
+
+def _show(value: float, scale: float) -> str:
+    extra = math.log10(abs(value) / scale) if abs(value) > scale > 0 else 0
+    return f"{value:.{min(15, 4 + int(extra))}g}"
+
+
+@style()
+def plot_check(check: Any, ax: Axes | None = None) -> Axes:
+    """The prior predictive of a statistic, with the observed value and its tail."""
+    ax = ax or plt.subplots()[1]
+    values, logs = (np.asarray(array, dtype=float) for array in check.profile())
+    observed = float(check.observed)
+    level = np.interp(observed, values, logs) + 1e-10
+    bars = check.discrete and len(values) <= MOST_BARS
+    if not bars:
+        low, high = bulk(values, np.exp(logs - logs[np.isfinite(logs)].max()), 0.002)
+        margin = 0.06 * (max(high, observed) - min(low, observed))
+        low, high = min(low, observed - margin), max(high, observed + margin)
+        shown = _fill_in(values, low, high)
+        values, logs = shown, np.interp(shown, values, logs)
+    density, tail = np.exp(logs), logs <= level
+
+    if bars:
+        width = 0.8 * np.diff(values).min(initial=np.ptp(values) or 1.0)
+        ax.bar(values[~tail], density[~tail], width, color=COLOURS["prior"], alpha=0.5)
+        ax.bar(values[tail], density[tail], width, color=COLOURS["tail"])
+        ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS, integer=True))
+        top = density.max()
+        values, tail = (values[:, None] + [-width / 1.6, width / 1.6]).ravel(), tail.repeat(2)
+    else:
+        top = peak(values, density)
+        density = np.minimum(density, 2 * top)
+        ax.plot(values, density, color=COLOURS["prior"])
+        ax.fill_between(values, density, where=tail, color=COLOURS["tail"], alpha=0.6, lw=0)
+        ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS))
+    band = {"color": COLOURS["tail"], "alpha": 0.1, "lw": 0, "label": "At least as surprising"}
+    ax.fill_between(values, 1.1 * top, where=tail, **band)
+    name = f"Observed: {_show(observed, np.ptp(values))}"
+    ax.plot([observed] * 2, [0, 1.1 * top], color=COLOURS["observed"], lw=1.2, label=name)
+    ax.set_ylim(0, 1.3 * top)
+    ax.legend(loc="upper left", ncols=2, borderaxespad=0.1, columnspacing=1, handlelength=1.2)
+    tail_probability = from_log(check.log_tail_probability, 3)
+    label(
+        ax,
+        f"The prior gives data this surprising a probability of {tail_probability}",
+        _capital(check.statistic),
+        f"Prior predictive {'probability' if check.discrete else 'density'}",
+    )
+    return ax
+
+
+@style()
+def plot_checks(checks: Any, ax: Axes | None = None) -> Axes:
+    """The checks of the variance and of the mean, side by side in `ax.child_axes`."""
+    ax = ax or plt.subplots(figsize=(9, 3.6))[1]
+    ax.set_axis_off()
+    plot_check(checks.variance, ax.inset_axes((0, 0, 0.45, 1)))
+    plot_check(checks.mean, ax.inset_axes((0.55, 0, 0.45, 1)))
+    return ax
+
+
+@style()
+def plot_belief(belief: Any, ax: Axes | None = None, value: float | None = None) -> Axes:
+    """Prior and posterior above their ratio, in `ax.child_axes`, with `value` marked."""
+    ax = ax or plt.subplots(figsize=(6.4, 4.8))[1]
+    upper, lower = stack(ax)
+    values = np.asarray(belief.grid(), dtype=float)
+    marks = [] if value is None else [value]
+    title = "The data support the values whose ratio exceeds 1"
+    with suppress(ArithmeticError):  # the maximum can lie beyond a set of draws
+        estimate = _show(belief.estimate, np.ptp(values) / 10)
+        factor = from_log(belief.log_max_ratio, 3)
+        title = f"The data support {estimate} most, multiplying belief in it by {factor}"
+        marks += [belief.estimate] if math.isfinite(belief.estimate) else []
+    if not belief.discrete:
+        values = _fill_in(values, *_window(belief, values, marks))
+
+    line = {"marker": "o", "ms": 4, "lw": 0.6} if belief.discrete else {}
+    curves = {"prior": belief.prior_density(values), "posterior": belief.posterior_density(values)}
+    top = max(max(y) if belief.discrete else peak(values, y) for y in curves.values())
+    for role, density in curves.items():
+        density = np.minimum(density, 2 * top)
+        dashes = "--" if role == "prior" else "-"
+        upper.plot(values, density, ls=dashes, color=COLOURS[role], label=role.title(), **line)
+        if not belief.discrete:
+            upper.fill_between(values, density, color=COLOURS[role], alpha=0.12, lw=0)
+    upper.set_ylim(0, 1.35 * top)
+
+    logs = belief.log_ratio(values)
+    largest = float(logs[np.isfinite(logs)].max())
+    height = ratio_axis(lower, largest)
+    reach = max(largest, 5.0)
+    curve, one = height(np.clip(logs, -2 * reach, largest)), height(0.0)
+    lower.plot(values, curve, color=COLOURS["ratio"], **line)
+    if not belief.discrete:
+        lower.fill_between(values, one, np.maximum(curve, one), color=COLOURS["ratio"], alpha=0.15)
+    lower.axhline(float(one), color=COLOURS["guide"], lw=1)
+    bottom, summit = height([-reach, largest])
+    lower.set_ylim(min(bottom, 0), summit + 0.08 * (summit - bottom))
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS, integer=belief.discrete))
+    if value is not None:
+        for panel in (upper, lower):
+            panel.axvline(value, 0, 0.8, color=COLOURS["observed"], lw=1, label="Hypothesis")
+    upper.legend(loc="upper left", ncols=3, borderaxespad=0.1, columnspacing=1)
+    upper.set_ylabel("Probability" if belief.discrete else "Density")
+    lower.set_ylabel("Relative belief")
+    label(ax, title, _capital(belief.parameter))
+    return ax
+
+
+@style()
+def plot_path(path: Any, ax: Axes | None = None, value: float | None = None) -> Axes:
+    """The ratio at `value` (by default the estimate) along a contamination, and its tangent."""
+    ax = ax or plt.subplots()[1]
+    value = path.belief.estimate if value is None else value
+    weights, logs = [0.0], [float(path.belief.log_ratio(value))]
+    with suppress(ArithmeticError):  # reweighted draws give out part of the way along
+        for epsilon in np.linspace(0, 1, 21)[1:] ** 2:
+            logs.append(float(path.at(epsilon).log_ratio(value)))
+            weights.append(epsilon)
+    kind = "geometric" if "Geometric" in type(path).__name__ else "linear"
+    height = ratio_axis(ax, max(logs))
+    ax.plot(weights, height(logs), color=COLOURS[kind], label=f"{kind.title()} contamination")
+    ax.set_ylim(ax.get_ylim())
+    with suppress(ArithmeticError):  # no tangent exists at a tie, or beyond floating point
+        slope = path.derivative(value).ratio / math.exp(logs[0])
+        start, step = height([logs[0], logs[0] + 1e-6])
+        tangent = [start, start + slope * (step - start) * 1e6]
+        ax.plot([0, 1], tangent, ":", color=COLOURS[kind], lw=1.2, label="Its tangent at 0")
+    ax.axhline(float(height(0.0)), color=COLOURS["guide"], lw=1)
+    ax.legend()
+    label(
+        ax,
+        f"As ε goes from 0 to {weights[-1]:.2g}, the ratio at {value:.7g} goes "
+        f"from {from_log(logs[0], 3)} to {from_log(logs[-1], 3)}",
+        "Weight ε of the other prior",
+        "Relative belief ratio",
+    )
+    return ax
+
+
+def _window(belief: Any, grid: Floats, marks: list[float]) -> tuple[float, float]:
+    """The posterior and the marked values, and as much prior as leaves them legible."""
+    low, high = bulk(grid, belief.posterior_density(grid), 0.0005)
+    room = (high - low) / 2
+    low, high = min([low, *(x - room for x in marks)]), max([high, *(x + room for x in marks)])
+    prior_low, prior_high = bulk(grid, belief.prior_density(grid), 0.005)
+    if prior_low < high and low < prior_high:
+        room = 2 * (high - low)
+        prior_low, prior_high = max(prior_low, low - room), min(prior_high, high + room)
+    return min(low, prior_low), max(high, prior_high)
+
+
+def _fill_in(grid: Floats, low: float, high: float) -> Floats:
+    """The grid's points between `low` and `high`, with enough added to draw a smooth curve."""
+    low, high = max(low, grid[0]), min(high, grid[-1])
+    return np.union1d(grid[(low <= grid) & (grid <= high)], np.linspace(low, high, 400))
+
+
+def _capital(words: str) -> str:
+    """An axis label from a name in words. A variable's own name is left as it is."""
+    return words[4].upper() + words[5:] if words.startswith("the ") else words
