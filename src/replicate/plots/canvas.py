@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
@@ -33,7 +34,7 @@ COLOURS = {
 @contextmanager
 def style() -> Iterator[None]:
     """Draw in the project's style, leaving matplotlib's own settings as they were."""
-    with plt.rc_context(
+    with rc_context(
         {
             "figure.figsize": (6.4, 3.8),
             "figure.constrained_layout.use": True,
@@ -46,7 +47,7 @@ def style() -> Iterator[None]:
             "axes.spines.right": False,
             "axes.formatter.useoffset": False,
             "axes.formatter.limits": (-5, 7),
-            "axes.prop_cycle": plt.cycler(color=[BLUE, VERMILION, GREEN, ORANGE, PURPLE]),
+            "axes.prop_cycle": cycler(color=[BLUE, VERMILION, GREEN, ORANGE, PURPLE]),
             "lines.linewidth": 1.8,
             "legend.fontsize": 8.5,
             "legend.edgecolor": "none",
@@ -54,6 +55,12 @@ def style() -> Iterator[None]:
         }
     ):
         yield
+
+
+def new_axes(width: float = 6.4, height: float = 3.8) -> Axes:
+    import matplotlib.pyplot as plt  # slow, and not needed by callers who bring their own axes
+
+    return plt.subplots(figsize=(width, height))[1]
 
 
 def stack(ax: Axes) -> tuple[Axes, Axes]:

@@ -6,13 +6,22 @@ import math
 from contextlib import suppress
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from replicate.display import from_log
-from replicate.plots.canvas import COLOURS, Floats, bulk, label, peak, ratio_axis, stack, style
+from replicate.plots.canvas import (
+    COLOURS,
+    Floats,
+    bulk,
+    label,
+    new_axes,
+    peak,
+    ratio_axis,
+    stack,
+    style,
+)
 
 MOST_BARS = 120  # more points than this are drawn as a curve
 STEPS = [1, 2, 5, 10]  # between ticks
@@ -26,7 +35,7 @@ def _show(value: float, scale: float) -> str:
 @style()
 def plot_check(check: Any, ax: Axes | None = None) -> Axes:
     """The prior predictive of a statistic, with the observed value and its tail."""
-    ax = ax or plt.subplots()[1]
+    ax = ax or new_axes()
     values, logs = (np.asarray(array, dtype=float) for array in check.profile())
     observed = float(check.observed)
     level = np.interp(observed, values, logs) + 1e-10
@@ -71,7 +80,7 @@ def plot_check(check: Any, ax: Axes | None = None) -> Axes:
 @style()
 def plot_checks(checks: Any, ax: Axes | None = None) -> Axes:
     """The checks of the variance and of the mean, side by side in `ax.child_axes`."""
-    ax = ax or plt.subplots(figsize=(9, 3.6))[1]
+    ax = ax or new_axes(9, 3.6)
     ax.set_axis_off()
     plot_check(checks.variance, ax.inset_axes((0, 0, 0.45, 1)))
     plot_check(checks.mean, ax.inset_axes((0.55, 0, 0.45, 1)))
@@ -81,7 +90,7 @@ def plot_checks(checks: Any, ax: Axes | None = None) -> Axes:
 @style()
 def plot_belief(belief: Any, ax: Axes | None = None, value: float | None = None) -> Axes:
     """Prior and posterior above their ratio, in `ax.child_axes`, with `value` marked."""
-    ax = ax or plt.subplots(figsize=(6.4, 4.8))[1]
+    ax = ax or new_axes(6.4, 4.8)
     upper, lower = stack(ax)
     values = np.asarray(belief.grid(), dtype=float)
     marks = [] if value is None else [value]
@@ -130,7 +139,7 @@ def plot_belief(belief: Any, ax: Axes | None = None, value: float | None = None)
 @style()
 def plot_path(path: Any, ax: Axes | None = None, value: float | None = None) -> Axes:
     """The ratio at `value` (by default the estimate) along a contamination, and its tangent."""
-    ax = ax or plt.subplots()[1]
+    ax = ax or new_axes()
     value = path.belief.estimate if value is None else value
     weights, logs = [0.0], [float(path.belief.log_ratio(value))]
     with suppress(ArithmeticError):  # reweighted draws give out part of the way along
