@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 Row = tuple[int, list[str]]  # a line number and its cells
 
@@ -73,7 +73,7 @@ def find_layout(data: bytes, name: str | None, binary: bool, decimal: str | None
         header_line=header_line,
         width=len(names) if overflows else max(len(first), _used_width(names)),
         index=index,
-        decimal=decimal or _decimal(head, index),
+        decimal=decimal or _decimal(head, index, separator),
         binary=binary,
         words=next(spelt, {}),
     )
@@ -140,10 +140,26 @@ def _find_only(head: list[Row]) -> tuple[Row | None, int]:
             f"line {line} has {len(used)} cells ({_listed(cells)}): choose a column with "
             "--column NAME, which needs a header row"
         )
-    return (head[0] if _is_name(_cell(head[0][1], used[0])) else None), used[0]
+    index = used[0]
+    column = [(line, _cell(cells, index)) for line, cells in head]
+    above = list(takewhile(lambda row: not _is_value(row[1]), column))
+    if not above:
+        return None, index
+    line, first = above[0]
+    if 1 < len(above) < len(column) and _is_name(above[-1][1]):
+        raise ValueError(
+            f"line {line}: {first[:40]!r} looks like a title above the header on line "
+            f"{above[-1][0]}: delete it, or name the column with --column"
+        )
+    if not _is_name(first) or re.search(r"\b\d", first):
+        raise ValueError(
+            f"line {line}: {first[:40]!r} could be a header or a faulty value: "
+            "name it with --column, or correct it"
+        )
+    return head[0], index
 
 
-def _decimal(head: list[Row], index: int) -> str:
+def _decimal(head: list[Row], index: int, separator: str) -> str:
     """The decimal mark, unless the marks in the column could all be thousands separators."""
     column = [(line, _cell(cells, index)) for line, cells in head]
     marked = [(line, cell) for line, cell in column if "," in cell or "." in cell]
@@ -151,11 +167,10 @@ def _decimal(head: list[Row], index: int) -> str:
         return "."
     line, first = marked[0]
     mark = "," if "," in first else "."
-    if all(THOUSANDS.fullmatch(cell) for _, cell in marked) and (
-        mark == ","
-        or any(re.fullmatch(r"[-+−]?[1-9]\d\d", cell) for _, cell in column)
-        or any(COMMA_NUMBER.fullmatch(cell.strip()) for _, cells in head for cell in cells)
-    ):
+    # A point is in doubt only in a semicolon file, or beside bare hundreds as in 850, 1.070.
+    hundreds = any(re.fullmatch(r"[-+−]?[1-9]\d\d", cell) for _, cell in column)
+    doubtful = mark == "," or separator == ";" or hundreds
+    if doubtful and all(THOUSANDS.fullmatch(cell) for _, cell in marked):
         raise ValueError(
             f"line {line}: the {mark!r} in {first!r} could mark decimals or thousands: "
             f"pass --decimal {mark} for decimals, or save the numbers without separators"
@@ -173,7 +188,12 @@ def _number(cell: str, decimal: str) -> float:
 
 
 def _is_name(cell: str) -> bool:
-    return bool(re.match(r"[#%\s]*[^\W\d]", cell)) and _fold(cell) not in NOT_NAMES
+    return bool(re.match(r"[%\s]*[^\W\d]", cell)) and _fold(cell) not in NOT_NAMES
+
+
+def _is_value(cell: str) -> bool:
+    spelt = any(cell.lower() in pair for pair in OUTCOME_WORDS)
+    return spelt or math.isfinite(_number(cell.replace(",", "."), "."))
 
 
 def _fold(name: str) -> str:
