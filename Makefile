@@ -1,0 +1,48 @@
+# Each recipe line is one plain command, so that the make of macOS (3.81) runs it too.
+PYTHON = python3
+
+# Use the active conda environment if it was made from environment.yml, and .venv otherwise.
+INSTALLED = "$${CONDA_PREFIX:-/nowhere}"/lib/python3*/site-packages/relative_belief_replication-*
+ifneq ($(shell ls -d $(INSTALLED) 2>/dev/null),)
+RUN = PYTHONPATH="$$PWD/src" JUPYTER_PREFER_ENV_PATH=1 "$$CONDA_PREFIX/bin/python"
+INSTALL = @true
+else
+RUN = .venv/bin/python
+INSTALL = @$(PYTHON) requirements/install.py
+endif
+
+COMPILE = uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+.PHONY: help reproduce test lab bench notebooks pins
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
+
+reproduce: ## Run the notebooks; write the tables, the ledger, the figures and the report
+	$(INSTALL) run
+	$(RUN) -m replicate reproduce
+
+test: ## Run ruff, mypy, pytest and nbval
+	$(INSTALL) test
+	$(RUN) -m ruff check
+	$(RUN) -m ruff format --check
+	$(RUN) -m mypy
+	$(RUN) -m pytest
+	$(RUN) -m pytest --nbval --nbval-current-env notebooks
+
+lab: ## Open the notebooks in JupyterLab
+	$(INSTALL) lab
+	$(RUN) -m jupyterlab notebooks
+
+bench: ## Time the library beside the alternatives
+	$(INSTALL) test
+	$(RUN) -m benchmarks
+
+notebooks: ## Run the notebooks in place, to refresh their stored outputs
+	$(INSTALL) run
+	$(RUN) -m replicate.paper.runner
+
+pins: ## Bring requirements/ into line with pyproject.toml (needs uv)
+	$(COMPILE) --output-file requirements/run.txt
+	$(COMPILE) --output-file requirements/test.txt --extra test --constraint requirements/run.txt
+	$(COMPILE) --output-file requirements/lab.txt --extra lab --constraint requirements/test.txt

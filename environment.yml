@@ -1,0 +1,27 @@
+name: relative-belief-replication
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - numpy>=2
+  - scipy>=1.16
+  - pandas>=2.2
+  - matplotlib-base>=3.9
+  - papermill>=2.6
+  - ipykernel>=6.29
+  - jupyterlab
+  - make
+  # for `make test` and `make bench`
+  - arviz
+  - hypothesis
+  - mpmath
+  - mypy
+  - nbval
+  - pandas-stubs
+  - pytest
+  - ruff
+  - scipy-stubs
+  - pip
+  - pip:
+      - --editable .
