@@ -1,0 +1,33 @@
+"""Numbers as text. Working from logs shows values that floating point cannot hold."""
+
+import math
+
+import numpy as np
+
+from replicate.numerics.arrays import Real
+
+
+def from_log(log_value: Real, digits: int = 4) -> str:
+    """exp(log_value) to so many significant digits: "2.407", "6.159e-70", "1.3e+21714"."""
+    if np.ndim(log_value):
+        formatter = {"all": lambda each: from_log(each, digits)}
+        return np.array2string(log_value, separator=", ", threshold=8, formatter=formatter)  # type: ignore[call-overload, no-any-return, unused-ignore]
+    if not 700 < abs(log_value) < math.inf:
+        return f"{math.exp(log_value):.{digits}g}"
+    exponent, rest = divmod(log_value / math.log(10), 1)
+    if abs(exponent) > 1e9:  # rounding in the log has reached the leading digits
+        return f"10^({exponent:.{digits}g})"
+    mantissa, carry = f"{10**rest:.{digits - 1}e}".split("e")
+    return f"{float(mantissa):.{digits}g}e{int(exponent) + int(carry):+d}"
+
+
+def number(value: Real, digits: int = 6) -> str:
+    if np.ndim(value):
+        return np.array2string(value, separator=", ", threshold=8, precision=digits)
+    return f"{value:.{digits}g}"
+
+
+def record(instance: object, **fields: str) -> str:
+    """A result in the style of a dataclass, from fields that are already text."""
+    listed = ", ".join(f"{name}={text}" for name, text in fields.items())
+    return f"{type(instance).__name__}({listed})"

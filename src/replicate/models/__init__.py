@@ -1,0 +1,1 @@
+"""The models, one to a file. Each supplies ingredients and does no inference of its own."""

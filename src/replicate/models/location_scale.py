@@ -1,0 +1,212 @@
+"""Example 3: a normal sample with unknown mean and variance."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from replicate import arguments
+from replicate.belief import Belief
+from replicate.conflict import Check, LocationScaleCheck, covering
+from replicate.models.base import marginal_ratio
+from replicate.models.normal_gamma import Kernel, NormalGamma
+from replicate.numerics.arrays import Array, Function, Real, plain, quiet
+from replicate.numerics.families import LogInverseGamma, LogitBeta, Student
+from replicate.numerics.hills import BetaHill, GammaHill
+from replicate.numerics.scales import Log, Shift
+from replicate.numerics.scanning import Scanned, outwards
+
+Component = Literal["mean", "variance"]
+
+
+@dataclass(frozen=True)
+class NormalLocationScale:
+    """n observations from N(μ, σ²), with sample mean x̄ and sample variance s² (divisor n − 1).
+
+    The prior is a `NormalGamma`.
+    """
+
+    n: Real
+    mean: Real
+    variance: Real
+
+    def __post_init__(self) -> None:
+        n, mean = arguments.count("n", self.n, 2), arguments.real("mean", self.mean)
+        arguments.store(
+            self, n=n, mean=mean, variance=arguments.positive("variance", self.variance)
+        )
+
+    @classmethod
+    def from_sample(cls, x: Any) -> Self:
+        x = arguments.sample(x, least=2)
+        shifted = x - x[0]
+        return cls(len(x), x[0] + shifted.mean(), shifted.var(ddof=1))
+
+    @quiet
+    def check_prior(self, prior: NormalGamma) -> LocationScaleCheck:
+        """The checks (11) and (12), with the worst cases RB₁(s²|V) and (14)."""
+        kernel = _read(prior, "prior")
+        return LocationScaleCheck(self._check_variance(kernel), self._check_mean(kernel))
+
+    @quiet
+    def log_marginal_ratio(
+        self, prior: NormalGamma, q: NormalGamma, factor: Component | None = None
+    ) -> Real:
+        if factor not in (None, "mean", "variance"):
+            raise ValueError(f"factor={factor!r} is unknown: give 'mean', 'variance' or None")
+        first, second = _read(q, "q"), _read(prior, "prior")
+        return plain(self._log_marginal(first, factor) - self._log_marginal(second, factor))
+
+    def marginal_ratio(
+        self, prior: NormalGamma, q: NormalGamma, factor: Component | None = None
+    ) -> Real:
+        """m_Q(x)/m(x), or one factor of it in (13): that of s², or that of x̄ given s²."""
+        return marginal_ratio(self.log_marginal_ratio(prior, q, factor))
+
+    @quiet
+    def update(self, prior: NormalGamma, parameter: Component = "mean") -> Belief:
+        """What the data say of μ or of σ², the other being a nuisance parameter."""
+        if parameter not in ("mean", "variance"):
+            raise ValueError(f"parameter={parameter!r} is unknown: give 'mean' or 'variance'")
+        kernel = _read(prior, "prior")
+        posterior = kernel * self._likelihood(0.0)
+        arguments.single("a statistic or hyperparameter", posterior.rate)
+        origin = posterior.centre
+        unit = posterior.rate / posterior.shape if parameter == "variance" else None
+        family = Marginals(self, _read(prior, "prior", origin), origin, unit)
+        return family.update(family.prior)
+
+    def _likelihood(self, origin: float) -> Kernel:
+        return Kernel(self.mean - origin, self.n, self.n / 2, (self.n - 1) * self.variance / 2)
+
+    def _log_marginal(self, prior: Kernel, factor: Component | None, origin: float = 0.0) -> Real:
+        """The log predictive density, less the largest log likelihood that s² can have."""
+        total = 0.0
+        if factor != "mean":
+            likelihood = GammaHill(
+                (self.n - 1) / 2, np.log(self.variance * prior.shape / prior.rate)
+            )
+            total += LogInverseGamma(prior.shape, 0.0).log_mean(likelihood)
+        if factor != "variance":
+            total += self._mean_predictive(prior).log_pdf(self.mean - origin)
+        return total
+
+    def _mean_predictive(self, prior: Kernel) -> Student:
+        """x̄ given s². The paper's σ̃² has a spurious "+ 1"."""
+        df = self.n + 2 * prior.shape - 1
+        squares = 2 * prior.rate + (self.n - 1) * self.variance
+        return Student(df, prior.centre, ((1 / prior.weight + 1 / self.n) * squares / df) ** 0.5)
+
+    def _check_variance(self, prior: Kernel) -> Check:
+        """s² is (rate/shape) F(n − 1, 2 shape), so that u = log(s²/unit) is logit-beta."""
+        half, unit = (self.n - 1) / 2, 2 * prior.rate / (self.n - 1)
+        predictive = LogitBeta(half, prior.shape)
+        density = BetaHill(np.maximum(half - 1, 0), prior.shape + 1)  # that of s², not that of u
+        log_tail = density.log_below(predictive, np.log(self.variance / unit))
+
+        def tabulate() -> tuple[Array, Array]:
+            reach = min(4 * predictive.spread, 2.5) * np.array([-1.5, 1])
+            grid = covering(*(unit * np.exp(predictive.centre + reach)), self.variance)
+            grid = grid[grid > 0]
+            return grid, predictive.log_pdf(np.log(grid / unit)) - np.log(grid)
+
+        log_worst = -self._log_marginal(prior, "variance")
+        return Check(
+            "the sample variance", self.variance, plain(log_tail), plain(log_worst), tabulate
+        )
+
+    def _check_mean(self, prior: Kernel) -> Check:
+        predictive = self._mean_predictive(prior)
+        log_worst = np.log1p(self.n / prior.weight) / 2 - predictive.log_kernel(self.mean)
+
+        def tabulate() -> tuple[Array, Array]:
+            reach = 4.5 * predictive.scale
+            grid = covering(prior.centre - reach, prior.centre + reach, self.mean)
+            return grid, predictive.log_pdf(grid)
+
+        log_tail = predictive.log_both_tails(self.mean)
+        return Check("the sample mean", self.mean, plain(log_tail), plain(log_worst), tabulate)
+
+
+@dataclass(frozen=True)
+class Marginals:
+    """Beliefs about μ − origin or, given a unit, about log(σ²/unit), under any normal-gamma."""
+
+    model: NormalLocationScale
+    prior: Kernel
+    origin: float
+    unit: float | None
+
+    def read(self, q: Any) -> Kernel | None:
+        if not isinstance(q, NormalGamma):
+            return None
+        arguments.single("a hyperparameter of q", q.mean + q.tau2 + q.shape + q.rate)
+        return _read(q, "q", self.origin)
+
+    def towards(self, q: Kernel, epsilon: float) -> Kernel:
+        return self.prior ** (1 - epsilon) * q**epsilon
+
+    def update(self, q: Kernel) -> Belief:
+        likelihood, nuisance = self.model._likelihood(self.origin), replace(self, prior=q)
+        log_marginal = self.model._log_marginal(q, None, self.origin)
+        if self.unit is None:
+            before, after = _student(q), _student(q * likelihood)
+            curve = _student_ratio(before, after)
+            shift = Shift(self.origin)
+            return Belief("the mean", shift, before, after, curve, 0.0, log_marginal, nuisance)
+        rate = (replace(q, rate=0.0) * likelihood).rate
+        hill = GammaHill(likelihood.shape, np.log(rate / likelihood.shape / self.unit))
+        prior = LogInverseGamma(q.shape, np.log(q.rate / q.shape / self.unit))
+        belief = Belief.from_likelihood("the variance", Log(unit=self.unit), prior, hill)
+        return replace(belief, log_marginal=log_marginal, nuisance=nuisance)
+
+    def expected_log_quotient(self, q: Kernel) -> tuple[Function, Function]:
+        def given(kernel: Kernel, u: Real) -> Real:
+            if self.unit is None:
+                return kernel.log_quotient_given_mean(q, self.prior, u)
+            return kernel.log_quotient_given_variance(q, self.prior, self.unit * np.exp(u))
+
+        posterior = self.prior * self.model._likelihood(self.origin)
+        return partial(given, self.prior), partial(given, posterior)
+
+
+def _read(prior: Any, name: str, origin: float = 0.0) -> Kernel:
+    if not isinstance(prior, NormalGamma):
+        raise ValueError(
+            f"{name} is the wrong kind of prior for the location-scale model, a "
+            f"{type(getattr(prior, 'dist', prior)).__name__.removesuffix('_gen')}: "
+            "give NormalGamma(mean, tau2, shape, rate)"
+        )
+    return Kernel(prior.mean - origin, 1 / prior.tau2, prior.shape, prior.rate)
+
+
+def _student(kernel: Kernel) -> Student:
+    """The marginal distribution of μ."""
+    scale = (kernel.rate / (kernel.shape * kernel.weight)) ** 0.5
+    return Student(2 * kernel.shape, kernel.centre, scale)
+
+
+def _student_ratio(prior: Student, posterior: Student) -> Scanned:
+    """log RB for μ. It turns at the roots of a cubic, so under conflict it can have two peaks."""
+    width = posterior.scale
+    gap = (posterior.location - prior.location) / width
+    new, old, breadth = posterior.df + 1, prior.df + 1, prior.df * (prior.scale / width) ** 2
+    cubic = [
+        old - new,
+        (old - 2 * new) * gap,
+        old * posterior.df - new * (breadth + gap**2),
+        old * gap * posterior.df,
+    ]
+    roots = np.roots(cubic)
+    turns = posterior.location + width * np.sort(roots[roots.imag == 0].real)
+    near = [outwards(turn - width, turn + width) for turn in turns]
+    grid = np.unique(np.concatenate([turns, *near]))
+
+    def log_ratio(u: Real) -> Real:
+        return np.fmax(lift + posterior.log_kernel(u) - prior.log_kernel(u), -np.inf)
+
+    lift = posterior.log_height - prior.log_height
+    values = log_ratio(grid)
+    values[[0, -1]] = -np.inf
+    return Scanned(log_ratio, grid, values)
