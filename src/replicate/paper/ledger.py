@@ -1,0 +1,101 @@
+"""The verdict on each printed number, held against the list in data/discrepancies.csv."""
+
+import csv
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from replicate.paper.published import Claim, read_claims, read_rows
+from replicate.paper.slips import SLIPS, Formula
+
+VERDICTS = ("match", "rounding", "discrepancy")
+UNKNOWN = "no cause found"
+
+
+@dataclass(frozen=True)
+class Entry:
+    claim: Claim
+    computed: float
+    verdict: str
+    slips: tuple[str, ...] = ()
+    problem: str = ""  # why the ledger does not hold here
+
+    @property
+    def cause(self) -> str:
+        if self.verdict != "discrepancy":
+            return "x̄ or s² is printed rounded" if self.verdict == "rounding" else ""
+        return "; ".join(SLIPS[name].cause for name in self.slips) or UNKNOWN
+
+
+def judge(claim: Claim, formula: Formula) -> tuple[float, str]:
+    """The formula's value, and whether it gives the printed digits."""
+    value = formula(claim)
+    if claim.is_reached_by(value):
+        return value, "match"
+    reached = claim.is_reached_by(value, *map(formula, claim.corners()))
+    return value, "rounding" if reached else "discrepancy"
+
+
+def with_slips(names: Iterable[str]) -> Formula:
+    formula: Formula = Claim.compute
+    for name in names:
+        if name not in SLIPS:
+            raise ValueError(f"data/discrepancies.csv names the slip {name!r}: use {list(SLIPS)}")
+        formula = SLIPS[name].after(formula)
+    return formula
+
+
+def audit(claim: Claim) -> Entry:
+    value, verdict = judge(claim, Claim.compute)
+    listed = read_rows("discrepancies.csv").get(claim.id)
+    slips = tuple(listed["slips"].split()) if listed else ()
+    problem = ""
+    if listed is None:
+        if verdict == "discrepancy":
+            problem = "is a discrepancy that data/discrepancies.csv does not list"
+    elif verdict != "discrepancy":
+        problem = "is listed as a discrepancy but no longer differs"
+    elif listed["printed"] != claim.printed:
+        problem = f"is listed with the printed value {listed['printed']}"
+    elif not math.isclose(value, float(listed["right"]), rel_tol=1e-9):
+        problem = f"is listed with the right value {listed['right']}"
+    elif slips and judge(claim, with_slips(slips))[1] == "discrepancy":
+        problem = "is not given back by its listed slips"
+    if problem:
+        problem = f"{claim.id} (printed {claim.printed}, computed {value:.10g}) {problem}"
+    return Entry(claim, value, verdict, slips, problem)
+
+
+def build() -> list[Entry]:
+    return [audit(claim) for claim in read_claims()]
+
+
+def problems(entries: Sequence[Entry]) -> list[str]:
+    """Every reason why the whole ledger does not hold."""
+    strays = read_rows("discrepancies.csv").keys() - {entry.claim.id for entry in entries}
+    return [entry.problem for entry in entries if entry.problem] + [
+        f"{key} is listed as a discrepancy but is not published" for key in sorted(strays)
+    ]
+
+
+def count(entries: Sequence[Entry]) -> str:
+    counts = Counter(entry.verdict for entry in entries)
+    return f"{len(entries)} printed numbers: " + ", ".join(f"{counts[v]} {v}" for v in VERDICTS)
+
+
+def write(entries: Sequence[Entry], out: Path, name: str) -> None:
+    """Save the ledger or a table of it. Ten digits are the same on every processor; 17 are not."""
+    path = out / "data" / "reproduced" / f"{name}.csv"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    varied = entries[0].claim.part.varied if name.startswith("table") else ()
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        heads = [parameter.replace("prior", "q") for parameter in varied]
+        writer.writerow(["id", *heads, "printed", "computed", "verdict", "cause"])
+        for entry in entries:
+            claim = entry.claim
+            direction = [f"{value:g}" for value in claim.direction[: len(varied)]]
+            values = [claim.printed, f"{entry.computed:#.10g}".rstrip(".")]
+            writer.writerow([claim.id, *direction, *values, entry.verdict, entry.cause])

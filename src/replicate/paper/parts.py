@@ -1,0 +1,89 @@
+"""The four priors that the paper checks: one in each of Examples 1 and 2, and two in Example 3."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+import replicate as rb
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A prior, or one factor of a prior, and the family of priors Q that contaminate it."""
+
+    name: str
+    notebook: str
+    model: Callable[..., Any]
+    family: Callable[..., Any]
+    prior: Values  # the paper's arguments to `family`, under the notebook's names for them
+    varied: tuple[str, str]  # the two that Q changes
+    symbols: tuple[str, str]
+    axis_labels: tuple[str, str]
+    factor: str | None = None  # which factor of (13)
+
+    def check(self, data: Values) -> Any:
+        check = self.model(**data).check_prior(self.family(*self.prior.values()))
+        return getattr(check, self.factor) if self.factor else check
+
+    def log_ratio(self, data: Values, direction: tuple[float, ...]) -> float:
+        changed = {**self.prior, **dict(zip(self.varied, direction, strict=True))}
+        prior, q = self.family(*self.prior.values()), self.family(*changed.values())
+        factor = {"factor": self.factor} if self.factor else {}
+        return float(self.model(**data).log_marginal_ratio(prior, q, **factor))
+
+
+_NORMAL_GAMMA = {"prior_mean": 0, "prior_tau2": 1, "prior_shape": 5, "prior_rate": 5}
+
+PARTS = {
+    part.name: part
+    for part in (
+        Part(
+            name="normal_location",
+            notebook="normal_location",
+            model=rb.NormalLocation,
+            family=lambda mean, variance: stats.norm(mean, np.sqrt(variance)),
+            prior={"prior_mean": 0.5, "prior_variance": 1},
+            varied=("prior_mean", "prior_variance"),
+            symbols=("μ₁", "σ₁²"),
+            axis_labels=("Mean μ₁ of Q", "Variance σ₁² of Q"),
+        ),
+        Part(
+            name="bernoulli",
+            notebook="bernoulli",
+            model=rb.Bernoulli,
+            family=stats.beta,
+            prior={"prior_alpha": 5, "prior_beta": 20},
+            varied=("prior_alpha", "prior_beta"),
+            symbols=("α₁", "β₁"),
+            axis_labels=("Prior successes α₁ of Q", "Prior failures β₁ of Q"),
+        ),
+        Part(
+            name="variance",
+            notebook="location_scale",
+            model=partial(rb.NormalLocationScale, mean=0.0),  # the mean plays no part here
+            family=rb.NormalGamma,
+            prior=_NORMAL_GAMMA,
+            varied=("prior_shape", "prior_rate"),
+            symbols=("α₁", "β₁"),
+            axis_labels=("Shape α₁ of Q", "Rate β₁ of Q"),
+            factor="variance",
+        ),
+        Part(
+            name="mean",
+            notebook="location_scale",
+            model=rb.NormalLocationScale,
+            family=rb.NormalGamma,
+            prior=_NORMAL_GAMMA,
+            varied=("prior_mean", "prior_tau2"),
+            symbols=("μ₁", "τ₁²"),
+            axis_labels=("Mean μ₁ of Q", "Variance factor τ₁² of Q"),
+            factor="mean",
+        ),
+    )
+}

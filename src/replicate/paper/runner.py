@@ -1,0 +1,118 @@
+"""Run notebooks through papermill, all at once. As a script, refresh their stored outputs."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
+
+from replicate.paper import ROOT
+
+logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are raised instead
+
+
+class NotebookError(Exception):
+    """A notebook did not run to its end."""
+
+
+def notebooks() -> list[Path]:
+    return sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+def run(
+    paths: Sequence[Path],
+    parameters: dict[str, Any],
+    meanwhile: Callable[[], None] = lambda: None,
+) -> dict[Path, Any]:
+    """Execute the notebooks while calling `meanwhile`. No kernel outlives the call."""
+    started = time.monotonic()
+    print(f"Running {', '.join(path.name for path in paths)}", flush=True)
+    kernels: list[AsyncKernelManager] = []
+    executed = {}
+
+    class Kernel(AsyncKernelManager):
+        """This interpreter, whatever kernels the user has, on sockets that no other can take."""
+
+        def __init__(self, **options: Any) -> None:
+            specs, name = KernelSpecManager(kernel_dirs=[]), f"{scratch}/{id(self):x}"
+            sockets = {"transport": "ipc", "ip": name, "connection_file": f"{name}.json"}
+            super().__init__(kernel_spec_manager=specs, **sockets, **options)
+            kernels.append(self)
+
+    with TemporaryDirectory() as scratch, ThreadPoolExecutor(len(paths)) as pool:
+        futures = {}
+        try:
+            for path in paths:
+                futures[pool.submit(_execute, path, parameters, Kernel)] = path
+            meanwhile()
+            for future in as_completed(futures):
+                path = futures[future]
+                executed[path] = future.result()
+                seconds = time.monotonic() - started
+                print(f"[{len(executed)}/{len(paths)}] {path.name} ({seconds:.1f} s)", flush=True)
+        except KeyboardInterrupt:
+            waiting = ", ".join(path.name for path in paths if path not in executed)
+            raise KeyboardInterrupt(f"before the end of {waiting}") from None
+        finally:
+            while wait(futures, timeout=0.05).not_done:  # a kernel may still be starting
+                for kernel in kernels:
+                    _kill(kernel)
+    return executed
+
+
+def _kill(kernel: AsyncKernelManager) -> None:
+    if process := getattr(kernel.provisioner, "process", None):
+        process.kill()
+
+
+def _execute(path: Path, parameters: dict[str, Any], kernel: type[AsyncKernelManager]) -> Any:
+    loop = ensure_event_loop()  # papermill would open one for this thread and leave it open
+    try:
+        notebook = papermill.execute_notebook(
+            nbformat.read(path, as_version=4),
+            None,
+            parameters,
+            kernel_name="python3",
+            progress_bar=False,
+            kernel_manager_class=kernel,
+            shutdown_kernel="immediate",
+        )
+    except papermill.PapermillExecutionError as error:
+        raise NotebookError(f"{path.name}: {error.ename}: {error.evalue}") from error
+    except Exception as error:  # a dead kernel, or a file that is no notebook
+        raise NotebookError(f"{path.name}: {type(error).__name__}: {error}") from error
+    finally:
+        loop.close()
+    if any(
+        out.output_type == "error" for cell in notebook.cells for out in cell.get("outputs", [])
+    ):
+        raise NotebookError(f"{path.name}: a cell called sys.exit()")
+    return notebook
+
+
+def store(path: Path, notebook: Any) -> None:
+    """Save an executed notebook without the times and versions that differ from run to run."""
+    notebook.metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+    }
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    try:
+        for path, notebook in run([Path(name) for name in sys.argv[1:]] or notebooks(), {}).items():
+            store(path, notebook)
+    except NotebookError as error:
+        sys.exit(f"error: {error}")
