@@ -1,0 +1,190 @@
+"""Problems whose relative belief ratio is known by quadrature, and samplers for them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import integrate, signal, special, stats
+
+CHAINS = 4
+WARM_UP = 200
+
+
+@dataclass(frozen=True)
+class Case:
+    """A marginal prior and likelihood, and the value whose ratio is wanted."""
+
+    prior: Any
+    log_likelihood: Callable
+    value: float
+    autocorrelation: float = 0.0
+    metropolis: bool = False
+    derived: bool = False  # a user would have only draws of this prior
+
+    @cached_property
+    def _table(self):
+        """The prior's quantiles, and the integral of likelihood × prior up to each."""
+        probabilities = special.expit(np.linspace(-32, 32, 40_001))
+        values = self.prior.ppf(probabilities)
+        likelihood = np.exp(self.log_likelihood(values))
+        return values, integrate.cumulative_trapezoid(likelihood, probabilities, initial=0)
+
+    @property
+    def log_ratio(self):
+        return float(self.log_likelihood(np.float64(self.value)) - np.log(self._table[1][-1]))
+
+    def posterior(self, rng, size=4000):
+        """Chains by draws: a chain on the normal distribution, mapped through the quantiles."""
+        scores = rng.normal(size=(CHAINS, size // CHAINS + WARM_UP))
+        if self.metropolis:
+            for now, then in zip(scores.T[1:], scores.T, strict=False):
+                proposal = then + 2.4 * now
+                accept = proposal**2 - then**2 < rng.exponential(2, CHAINS)
+                now[:] = np.where(accept, proposal, then)
+        rho = self.autocorrelation
+        scores = signal.lfilter([np.sqrt(1 - rho**2)], [1, -rho], scores)[:, WARM_UP:]
+        values, running = self._table
+        return np.interp(special.ndtr(scores), running / running[-1], values)
+
+
+def normal(mean, n=20):
+    return lambda mu: -n / 2 * (mu - mean) ** 2
+
+
+def binomial(successes, n):
+    return lambda p: special.xlogy(successes, p) + special.xlog1py(n - successes, -p)
+
+
+def student(centre, n):
+    """A normal mean, with the variance integrated out."""
+    return lambda mu: -n / 2 * np.log1p((mu - centre) ** 2 / 0.9)
+
+
+def two_events(rate):
+    return 2 * np.log(rate) - rate
+
+
+def each(values):
+    return np.asarray(values)[..., None]
+
+
+EFFECTS = np.array([28, 8, -3, 7, -1, 1, 18, 12])  # the eight schools, with μ ~ N(0, sd 5)
+ERRORS = np.array([15, 10, 16, 11, 9, 11, 10, 18])
+UNIT = (np.arange(200) + 0.5) / 200
+
+
+def schools_scale(tau):
+    variances = ERRORS**2 + each(tau) ** 2
+    precision = (1 / variances).sum(-1) + 1 / 25
+    squares = (EFFECTS**2 / variances).sum(-1) - (EFFECTS / variances).sum(-1) ** 2 / precision
+    return -(np.log(variances).sum(-1) + np.log(precision) + squares) / 2
+
+
+def schools_mean(mu):
+    variances = ERRORS**2 + each(stats.halfcauchy(0, 5).ppf(UNIT)) ** 2
+    weights = 1 / variances
+    squares = (EFFECTS - each(mu)) ** 2 @ weights.T
+    return special.logsumexp(-(squares + np.log(variances).sum(-1)) / 2, axis=-1)
+
+
+def risk_difference(difference):
+    """9 of 15 against 4 of 15, under uniform priors."""
+    control = np.maximum(-each(difference), 0) + (1 - np.abs(each(difference))) * UNIT
+    treated = np.clip(control + each(difference), 0, 1)
+    return special.logsumexp(binomial(4, 15)(control) + binomial(9, 15)(treated), axis=-1)
+
+
+def weibull_shape(shape):
+    times = np.array([0.3, 0.6, 0.8, 1.1, 1.5]) / 1.5
+    powers = (times ** each(shape)).sum(-1)
+    return 4 * np.log(shape) + shape * np.log(times).sum() - 5 * np.log(powers)
+
+
+# The method was tuned on these.
+DEVELOPMENT = {
+    "normal mean": Case(stats.norm(0.5, 1), normal(0.2591), 0),
+    "normal mean, conflict": Case(stats.norm(0.5, 1), normal(4.0867), 3.7),
+    "Cauchy prior": Case(stats.cauchy(0, 0.707), normal(0.2591), 0),
+    "3 of 20": Case(stats.beta(5, 20), binomial(3, 20), 0.25),
+    "17 of 20, conflict": Case(stats.beta(5, 20), binomial(17, 20), 0.4),
+    "0 of 20, Jeffreys prior": Case(stats.beta(0.5, 0.5), binomial(0, 20), 0.02),
+    "half-normal prior, boundary": Case(stats.halfnorm(), normal(0.1), 0),
+    "variance, unknown mean": Case(
+        stats.invgamma(5, scale=5), lambda v: -9.5 * np.log(v) - 8.63 / v, 1.5
+    ),
+    "mean, unknown variance": Case(stats.t(3), student(0.8, 6), 0),
+    "the same, in the tail": Case(stats.t(3), student(0.8, 12), -0.1),
+    "skewed rate": Case(stats.lognorm(1.5), two_events, 1),
+    "rate over 40 decades": Case(stats.gamma(0.1, scale=10), lambda rate: -rate, 0.01),
+    "two modes": Case(stats.norm(0.3, 1.5), lambda x: -2 * (x**2 - 1.5) ** 2, 1),
+    "two narrow modes": Case(stats.norm(0, 3), lambda x: -2 * (x**2 - 9) ** 2, 3.05),
+    "funnel: eight schools τ, boundary": Case(stats.halfcauchy(0, 5), schools_scale, 0),
+    "heavy-tailed posterior": Case(stats.cauchy(0, 5), lambda x: -np.log1p((x - 1) ** 2) / 2, 0),
+    "autocorrelation 0.9": Case(stats.norm(0.5, 1), normal(0.2591), 0, autocorrelation=0.9),
+    "skewed, autocorrelation 0.8": Case(stats.expon(0, 5), two_events, 1, autocorrelation=0.8),
+    "at a cusp of the likelihood": Case(stats.norm(0, 2), lambda x: -3 * np.abs(x - 0.5), 0.5),
+    "logistic slope, separation": Case(
+        stats.cauchy(0, 2.5), lambda b: special.log_expit(each(b) * [0.2, 0.5, 1, 2]).sum(-1), 1
+    ),
+    "correlation": Case(
+        stats.uniform(-1, 2), lambda r: 7 * np.log1p(-(r**2)) - 13.5 * np.log1p(-0.5 * r), 0
+    ),
+    "Cauchy data, between two modes": Case(
+        stats.norm(1, 5), lambda x: -np.log1p((each(x) - [-3, 3]) ** 2).sum(-1), 0
+    ),
+    "eight schools μ": Case(stats.norm(0, 5), schools_mean, 0),
+    "exponential rate, conflict": Case(
+        stats.gamma(20, scale=0.05), lambda rate: 10 * np.log(rate) - 2 * rate, 1
+    ),
+    "Student prior, conflict": Case(stats.t(3, scale=0.3), normal(4, n=1), 0),
+    "Laplace prior": Case(stats.laplace(0, 0.5), normal(0.4, n=10), 0),
+    "0 of 30, boundary": Case(stats.uniform(), binomial(0, 30), 0),
+    "Weibull shape, Metropolis": Case(stats.lognorm(1), weibull_shape, 1, metropolis=True),
+    "derived: risk difference": Case(stats.triang(0.5, -1, 2), risk_difference, 0, derived=True),
+    "derived: squared effect": Case(
+        stats.chi2(1),
+        lambda s: np.logaddexp(normal(0.7, 8)(np.sqrt(s)), normal(0.7, 8)(-np.sqrt(s))),
+        0.1,
+        derived=True,
+    ),
+}
+
+# These were chosen after the method was fixed.
+HELD_OUT = {
+    "t test, Cauchy prior": Case(stats.cauchy(0, 0.707), normal(0.35, n=40), 0),
+    "vague normal prior": Case(stats.norm(0, 100), normal(1.2, n=2), 0),
+    "probit slope": Case(
+        stats.t(7, scale=2.5), lambda b: special.log_ndtr(each(b) * [-0.4, 0.3, 1, 1.5]).sum(-1), 0
+    ),
+    "log odds, 2 of 12": Case(stats.logistic(), lambda b: 2 * b - 12 * np.logaddexp(0, b), -0.5),
+    "9 of 10, conflict": Case(stats.beta(10, 30), binomial(9, 10), 0.5),
+    "12 of 12, upper boundary": Case(stats.triang(0.3), binomial(12, 12), 0.9),
+    "sd, half-Cauchy prior": Case(
+        stats.halfcauchy(0, 2.5), lambda sd: -4 * np.log(sd) - 3 / sd**2, 1
+    ),
+    "signal over background, boundary": Case(
+        stats.expon(0, 10), lambda signal: 5 * np.log(signal + 3) - signal, 0
+    ),
+    "mixture weight, boundary": Case(
+        stats.uniform(), lambda w: np.log1p(each(w) * [-0.9, -0.6, -0.5, 0.4, 2]).sum(-1), 0
+    ),
+    "Gumbel location": Case(stats.norm(0, 3), lambda m: 2 * m - 1.5 * np.exp(m), -1),
+    "three modes": Case(stats.norm(0, 1.5), lambda x: 2 * np.cos(3 * x) - x**2 / 8, 0),
+    "outlier, autocorrelation 0.7": Case(
+        stats.cauchy(0, 2),
+        lambda x: -2 * np.log1p((each(x) - [0.5, 1.5, 9]) ** 2 / 3).sum(-1),
+        0,
+        autocorrelation=0.7,
+    ),
+    "Poisson rate, Metropolis": Case(
+        stats.halfcauchy(0, 10), lambda rate: 7 * np.log(rate) - 2 * rate, 2, metropolis=True
+    ),
+    "derived: ratio of variances": Case(
+        stats.f(4, 4), lambda r: 4.5 * np.log(r) - 9 * np.log(r + 2), 1, derived=True
+    ),
+    "derived: R²": Case(
+        stats.beta(1.5, 3), lambda r2: normal(0.6, 15)(np.sqrt(r2 / (1 - r2))), 0.1, derived=True
+    ),
+}

@@ -1,0 +1,1 @@
+"""Beliefs and checks from simulation: MCMC output, and draws from the prior predictive."""

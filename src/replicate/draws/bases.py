@@ -1,0 +1,87 @@
+"""The candidate forms of a log ratio: familiar log-likelihoods, and splines for all else."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from replicate.draws.regression import Basis
+from replicate.numerics.arrays import Array
+
+# Prior standard deviations of the cubic term of each spline piece, on that piece's own scale.
+ROUGHNESS = np.array([0.01, 0.04, 0.17, 0.7, 3.5])
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Where the draws lie, and the ends of their support (infinite if absent or remote)."""
+
+    centre: float
+    scale: float
+    low: float
+    high: float
+
+    def log_distances(self, values: Array) -> list[Array]:
+        """The log of the distance to each finite end."""
+        ends = [end for end in (self.low, self.high) if np.isfinite(end)]
+        return [np.log(np.maximum(np.abs(values - end) / self.scale, 1e-300)) for end in ends]
+
+    def coordinates(self, values: Array) -> list[Array]:
+        """One coordinate that draws in the tails and, given ends, one that stretches them."""
+        found = [np.arcsinh(1.2 * (values - self.centre) / self.scale)]
+        if logs := self.log_distances(values):
+            above_low = logs[0] if np.isfinite(self.low) else 0
+            below_high = logs[-1] if np.isfinite(self.high) else 0
+            found.append(np.asarray(above_low - below_high))
+        return found
+
+    def shapes(self, values: Array) -> Array:
+        """Three-term log-likelihoods. Only the first, the normal, stays finite at the ends."""
+        z = (values - self.centre) / self.scale
+        pairs = [(z, z**2)]
+        match self.log_distances(values):
+            case [low, high]:  # logit-normal, binomial
+                pairs += [(low - high, (low - high) ** 2), (low, high)]
+            case [log]:  # log-normal, Poisson, a normal's variance, and its standard deviation
+                inverse = np.exp(-np.maximum(log, -100))
+                pairs += [(log, log**2), (log, z), (log, inverse), (log, inverse**2)]
+        return np.array([(np.ones_like(z), *pair) for pair in pairs]).mT
+
+
+def progress(points: Array, ranks: Array) -> Array:
+    """A map of sorted draws to [0, 1] that lies between their ranks and their values.
+
+    Bins and knots at equal steps of it crowd where the draws do, yet still resolve the tails.
+    Each side of the median gets half, so that one long tail cannot starve the other.
+    """
+    steps = np.diff(points) ** 0.6 * np.diff(ranks) ** 0.4
+    for half in np.array_split(steps, 2):
+        half /= 2 * half.sum()
+    return np.concatenate([[0], steps.cumsum()])
+
+
+def shape_basis(axis: Axis, centres: Array, counts: Array) -> Basis:
+    """The shapes, made orthonormal under the draws."""
+    weighted = axis.shapes(centres) * np.sqrt(counts / counts.sum())[:, None]
+    whiten = np.linalg.inv(np.linalg.qr(weighted, mode="r"))
+    return lambda values: axis.shapes(values) @ whiten
+
+
+def spline_basis(axis: Axis, knots: list[Array]) -> tuple[Basis, Array]:
+    """Cubic splines on each coordinate at each roughness, and their penalties."""
+    splines, penalties = [], []
+    for points in knots:
+        if np.diff(points).min() < 1e-6 * np.ptp(points):  # draws piled up on this coordinate
+            points = np.linspace(points[0], points[-1], points.size)
+        padded = np.concatenate([points[[0, 0, 0]], points, points[[-1, -1, -1]]])
+        spline = scipy.interpolate.BSpline.construct_fast(padded, np.eye(points.size + 2), 3)
+        widths = np.diff(points)
+        cubic = spline(points[:-1] + widths / 2, nu=3) * widths[:, None] ** 3
+        splines.append(spline)
+        penalties.append(cubic.T @ cubic / ROUGHNESS[:, None, None] ** 2)
+
+    def basis(values: Array) -> Array:
+        rows = [spline(t) for spline, t in zip(splines, axis.coordinates(values), strict=True)]
+        return np.repeat(rows, ROUGHNESS.size, axis=0)
+
+    return basis, np.concatenate(penalties)

@@ -1,0 +1,80 @@
+"""The check from prior predictive draws, held against exact tail probabilities."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import replicate as rb
+
+
+def exact_tail(distribution, observed):
+    masses = distribution.pmf(np.arange(2000))
+    return masses[masses <= distribution.pmf(observed) * (1 + 1e-9)].sum()
+
+
+@pytest.mark.parametrize(
+    ("predictive", "observed", "tail"),
+    [
+        (stats.norm(0.5, 2), 3.5, 2 * stats.norm.sf(1.5)),
+        (stats.cauchy(), -5, 2 * stats.cauchy.sf(5)),
+        (stats.expon(), 0.05, np.exp(-0.05)),
+        (stats.lognorm(1), np.exp(0.5), stats.norm.sf(0.5) + stats.norm.cdf(-2.5)),
+        (stats.dgamma(6), 8.0, None),
+        (stats.betabinom(20, 5, 20), 8, None),
+        (stats.betabinom(20, 0.5, 0.5), 3, None),
+        (stats.betabinom(1500, 5, 20), 550, None),
+    ],
+)
+def test_the_error_covers_the_exact_tail(predictive, observed, tail):
+    if hasattr(predictive.dist, "pmf"):
+        tail = exact_tail(predictive, observed)
+    elif tail is None:
+        densities = predictive.pdf(predictive.ppf(np.linspace(0, 1, 20_001)[1:-1]))
+        tail = np.mean(densities <= predictive.pdf(observed))
+    checks = [rb.check_draws(predictive.rvs(4000, random_state=s), observed) for s in range(20)]
+    misses = np.array([abs(check.tail_probability - tail) for check in checks])
+    errors = np.array([check.error for check in checks])
+    assert np.mean(misses < 2 * errors) >= 0.85
+    assert np.median(errors) < 0.2 * tail
+
+
+@pytest.mark.parametrize("predictive", [stats.norm(), stats.binom(20, 0.2), stats.uniform()])
+def test_an_observation_past_every_draw_gets_a_bound_and_not_zero(predictive):
+    check = rb.check_draws(predictive.rvs(999, random_state=0), 19)
+    assert 0.000999 < check.tail_probability < 0.003
+    assert check.is_bound
+    assert "at most" in repr(check)
+
+
+@pytest.mark.parametrize("predictive", [stats.betabinom(20, 1, 1), stats.uniform(0, 30)])
+def test_a_flat_predictive_ties_every_value(predictive):
+    check = rb.check_draws(predictive.rvs(4000, random_state=0), 20)
+    assert check.tail_probability == pytest.approx(1)
+
+
+def test_a_value_between_two_modes_is_surprising():
+    check = rb.check_draws(stats.dgamma.rvs(6, size=4000, random_state=0), 0.5)
+    assert check.tail_probability < 0.01
+
+
+def test_a_proportion_is_as_discrete_as_its_count():
+    counts = stats.binom.rvs(10, 0.5, size=4000, random_state=0)
+    check = rb.check_draws(counts * 0.1, 0.3)
+    assert check.discrete
+    assert check.tail_probability == rb.check_draws(counts, 3).tail_probability
+
+
+def test_the_check_is_calibrated():
+    samples = np.random.default_rng(0).gamma(3, size=(300, 500))
+    tails = [rb.check_draws(each[1:], each[0]).tail_probability for each in samples]
+    assert stats.kstest(tails, "uniform").pvalue > 0.01
+
+
+def test_refusals():
+    draws = np.random.default_rng(0).normal(size=1000)
+    with pytest.raises(ValueError, match="observed=nan"):
+        rb.check_draws(draws, np.nan)
+    with pytest.raises(ValueError, match="no density"):
+        rb.check_draws(np.maximum(draws, 0), 1)
+    with pytest.raises(ArithmeticError, match="worst case"):
+        _ = rb.check_draws(draws, 1).worst_case
