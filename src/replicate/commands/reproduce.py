@@ -25,41 +25,40 @@ def run(arguments: argparse.Namespace) -> int:
         signal.signal(stop, signal.default_int_handler)
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the notebooks already share the cores
     try:
-        return _reproduce(arguments.out.expanduser())
+        _reproduce(arguments.out.expanduser())
     except KeyboardInterrupt as interrupt:
         return _fail(f"interrupted {interrupt}".strip(), status=130)
-
-
-def _reproduce(out: Path) -> int:
-    from replicate.paper import ledger, outputs, runner
-
-    outputs.prepare(out)
-    entries = ledger.build()
-    if problems := ledger.problems(entries):
-        return _fail(*problems)
-
-    with TemporaryDirectory(prefix="replicate-") as staged:
-
-        def summarise() -> None:
-            from replicate.paper import figures, report
-
-            ledger.write(entries, Path(staged), "ledger")
-            figures.thesis(entries, Path(staged))
-            figures.ledger(entries, Path(staged))
-            report.write(entries, Path(staged))
-
-        try:
-            runner.run(runner.notebooks(), {"output_dir": staged}, meanwhile=summarise)
-        except runner.NotebookError as error:
-            return _fail(str(error))
-        outputs.publish(Path(staged), out)
-    print(f"Wrote data/reproduced/, figures/ and docs/replication.md in {out}")
-    print(ledger.count(entries))
+    except RuntimeError as error:  # a notebook failed, or the ledger does not hold
+        return _fail(str(error), status=1)
     return 0
 
 
-def _fail(*causes: str, status: int = 1) -> int:
-    for cause in causes:
-        print(f"error: {cause}", file=sys.stderr)
-    print("The previous outputs are unchanged.", file=sys.stderr)
+def _reproduce(out: Path) -> None:
+    from replicate.paper import outputs, runner
+
+    outputs.prepare(out)
+    with TemporaryDirectory(prefix="replicate-") as staged:
+        with runner.running(runner.notebooks(), {"output_dir": staged}):
+            count = _summarise(Path(staged))
+        outputs.publish(Path(staged), out)
+    print(f"Wrote data/reproduced/, figures/ and docs/replication.md in {out}")
+    print(count)
+
+
+def _summarise(out: Path) -> str:
+    """Write what spans the notebooks, and return the count of verdicts."""
+    from replicate.paper import figures, ledger, report
+
+    entries = ledger.build()
+    if problems := ledger.problems(entries):
+        raise RuntimeError("\n  ".join(["the ledger does not hold:", *problems]))
+    ledger.write(entries, out, "ledger")
+    figures.thesis(entries, out)
+    figures.ledger(entries, out)
+    report.write(entries, out)
+    return ledger.count(entries)
+
+
+def _fail(cause: str, status: int) -> int:
+    print(f"error: {cause}\nThe previous outputs are unchanged.", file=sys.stderr)
     return status

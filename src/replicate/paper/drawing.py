@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib.style
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from replicate import plots
 
@@ -33,5 +35,11 @@ def save(figure: Figure, out: Path, name: str) -> str:
     """Write out/figures/name.svg, and return its text."""
     path = out / "figures" / f"{name}.svg"
     path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, metadata={"Date": None, "Creator": None})
+    # Laying the figure out here spares savefig a whole trial drawing, a fifth of its time.
+    figure.set_dpi(72)
+    FigureCanvasSVG(figure)
+    ConstrainedLayoutEngine().execute(figure)
+    with matplotlib.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        figure.savefig(path, metadata={"Date": None, "Creator": None})
     return path.read_text(encoding="utf-8")

@@ -1,6 +1,7 @@
 """The figures that only the paper needs: maps of m_Q/m, the thesis, and the ledger."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from replicate.paper import drawing, text
+from replicate.paper import drawing
 from replicate.paper.ledger import VERDICTS, Entry
 from replicate.paper.parameters import Parameters
 from replicate.paper.parts import PARTS, Part, Values
@@ -52,7 +53,7 @@ def ratio_maps(
                 axis.set_major_locator(MaxNLocator(5))
             else:
                 scale("log")
-                _plain_log_ticks(axis)
+                _plain_log_ticks(axis, LogLocator(subs=(1, 3), numticks=12))
     sheet = axes[0].figure
     bar = sheet.colorbar(filled, ax=axes, label="Probability of the data: Q over the prior")
     bar.set_ticks(list(levels), labels=[_power_of_ten(level) for level in levels])
@@ -61,18 +62,21 @@ def ratio_maps(
 
 def thesis(entries: Sequence[Entry], out: Path) -> None:
     """The worst case against the tail probability, as the data run over all they could be."""
-    sweeps = {
-        "normal_location": ("Normal location", {"mean": np.linspace(0.5, 8, 120)}),
-        "bernoulli": ("Bernoulli", {"successes": np.arange(21)}),
-        "variance": ("Location-scale, variance", {"variance": np.geomspace(0.005, 400, 240)}),
-        "mean": ("Location-scale, mean", {"mean": np.linspace(0, 14, 120), "variance": 1.0}),
+    sweeps: dict[str, tuple[str, str, Values]] = {
+        "normal_location": ("Normal location", "-", {"mean": np.linspace(0.5, 8, 120)}),
+        "bernoulli": ("Bernoulli", "s", {"successes": np.arange(21)}),
+        "variance": (
+            "Location-scale: variance (upper branch: too small)",
+            "--",
+            {"variance": np.geomspace(0.005, 400, 240)},
+        ),
+        "mean": ("Location-scale: mean", "-.", {"mean": np.linspace(0, 14, 120), "variance": 1}),
     }
     title = "The more the data conflict with the prior, the more another prior can matter"
-    with drawing.sheet(title, (8.2, 4.9)) as sheet:
+    with drawing.sheet(title, (8.8, 5.2)) as sheet:
         ax = sheet.subplots()
-        for name, (label, sweep) in sweeps.items():
+        for name, (label, line, sweep) in sweeps.items():
             check = PARTS[name].check({"n": 20, **sweep})
-            line = {"bernoulli": "s", "variance": "--", "mean": "-."}.get(name, "-")
             ax.loglog(check.tail_probability, check.worst_case, line, ms=4, label=label)
         tails, worst = (
             [entry.computed for entry in entries if entry.claim.quantity == quantity]
@@ -84,8 +88,8 @@ def thesis(entries: Sequence[Entry], out: Path) -> None:
         ax.set(xlim=(2, 5e-11), ylim=(0.7, 1e11))
         ax.set_xlabel("Tail probability of the data under the prior (more conflict to the right)")
         ax.set_ylabel("Worst case: the most that another prior\nmultiplies the data's probability")
-        _plain_log_ticks(ax.xaxis, base=100)
-        _plain_log_ticks(ax.yaxis, base=100)
+        _plain_log_ticks(ax.xaxis, LogLocator(100))
+        _plain_log_ticks(ax.yaxis, LogLocator(100))
         ax.legend(title="All samples of 20, under the paper's priors", loc="lower right")
         drawing.save(sheet, out, "thesis")
 
@@ -116,10 +120,10 @@ def ledger(entries: Sequence[Entry], out: Path) -> None:
 
 
 def _power_of_ten(power: float) -> str:
-    return text.number(10.0**power) if abs(power) <= 4 else f"1e{power:.0f}"
+    return f"{10.0**power:,g}" if abs(power) <= 4 else f"1e{power:.0f}"
 
 
-def _plain_log_ticks(axis: Any, base: int = 10) -> None:
-    axis.set_major_locator(LogLocator(base))
-    axis.set_major_formatter(lambda value, _: _power_of_ten(round(math.log10(value))))
+def _plain_log_ticks(axis: Any, locator: LogLocator) -> None:
+    axis.set_major_locator(locator)
+    axis.set_major_formatter(lambda value, _: re.sub(r"e\+?(-?)0?", r"e\1", f"{value:,g}"))
     axis.set_minor_locator(NullLocator())

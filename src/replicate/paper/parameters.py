@@ -9,6 +9,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from replicate.paper import text
 from replicate.paper.parts import PARTS, Part, Values
 from replicate.paper.published import read_claims
 
@@ -28,6 +29,12 @@ class Parameters:
     directions: dict[str, list[tuple[float, ...]]]  # by the name of the part
     hypothesis: float
     output_dir: Path | None
+
+    @property
+    def labels(self) -> list[str]:
+        """The samples' statistics, with n and sd only where they tell the samples apart."""
+        varying = [key for key in ("n", "sd") if len({s.get(key) for s in self.samples}) > 1]
+        return [text.describe(sample, also=varying) for sample in self.samples]
 
 
 def refuse_unknown(namespace: Values, known: Collection[str]) -> None:
@@ -123,7 +130,8 @@ def _moved(part: Part, prior: Values) -> list[tuple[float, ...]]:
         if name != "prior_mean":
             return float(value * prior[name] / part.prior[name])
         variance = prior[part.varied[1]] * prior.get("prior_rate", 1) / prior.get("prior_shape", 1)
-        return float(prior[name] + (value - part.prior[name]) * math.sqrt(variance))
+        sd = float(f"{math.sqrt(variance):.2g}")  # round, for the sake of the tables
+        return float(prior[name] + (value - part.prior[name]) * sd)
 
     printed = dict.fromkeys(c.direction for c in read_claims() if c.part is part and c.direction)
     return [tuple(map(move, part.varied, direction)) for direction in printed]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scipy import optimize, stats
 
-from replicate.paper import ledger, text
+from replicate.paper import formulas, ledger, text
 from replicate.paper.ledger import Entry
 from replicate.paper.published import Claim
 from replicate.paper.slips import SLIPS
@@ -38,18 +38,14 @@ def write(entries: Sequence[Entry], out: Path) -> None:
             ["Number", "Sample", "Printed", "Recomputed"],
             (_text_row(entry) for entry in entries if not entry.claim.direction),
         ),
-        arguments="\n".join(
-            f"- **{slip.cause[0].upper() if slip.cause[0].isascii() else slip.cause[0]}"
-            f"{slip.cause[1:]}.** {slip.argument}"
-            for slip in SLIPS.values()
-        ),
+        arguments="\n".join(f"- **{slip.cause}**: {slip.argument}" for slip in SLIPS.values()),
         discrepancies=text.table(
             ["Number", "Printed", "Right", "With the slips", "Cause"],
             (_discrepancy_row(entry) for entry in entries if entry.verdict == "discrepancy"),
         ),
         by_variance=f"{first.computed:.4f}",
         by_sd=f"{tail_by_sd(first.claim):.4f}",
-        formulas="",
+        formulas=formulas.report_section(),
     )
     (out / "docs").mkdir(parents=True, exist_ok=True)
     (out / "docs" / "replication.md").write_text(page.rstrip() + "\n", encoding="utf-8")

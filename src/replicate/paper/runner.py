@@ -3,8 +3,9 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,7 +21,7 @@ from replicate.paper import ROOT
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are raised instead
 
 
-class NotebookError(Exception):
+class NotebookError(RuntimeError):
     """A notebook did not run to its end."""
 
 
@@ -28,16 +29,18 @@ def notebooks() -> list[Path]:
     return sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
-def run(
-    paths: Sequence[Path],
-    parameters: dict[str, Any],
-    meanwhile: Callable[[], None] = lambda: None,
-) -> dict[Path, Any]:
-    """Execute the notebooks while calling `meanwhile`. No kernel outlives the call."""
+def run(paths: Sequence[Path], parameters: dict[str, Any]) -> dict[Path, Any]:
+    with running(paths, parameters) as executed:
+        return executed
+
+
+@contextmanager
+def running(paths: Sequence[Path], parameters: dict[str, Any]) -> Iterator[dict[Path, Any]]:
+    """Execute the notebooks alongside the block, and wait for them. No kernel outlives it."""
     started = time.monotonic()
     print(f"Running {', '.join(path.name for path in paths)}", flush=True)
     kernels: list[AsyncKernelManager] = []
-    executed = {}
+    executed: dict[Path, Any] = {}
 
     class Kernel(AsyncKernelManager):
         """This interpreter, whatever kernels the user has, on sockets that no other can take."""
@@ -53,7 +56,7 @@ def run(
         try:
             for path in paths:
                 futures[pool.submit(_execute, path, parameters, Kernel)] = path
-            meanwhile()
+            yield executed
             for future in as_completed(futures):
                 path = futures[future]
                 executed[path] = future.result()
@@ -66,7 +69,6 @@ def run(
             while wait(futures, timeout=0.05).not_done:  # a kernel may still be starting
                 for kernel in kernels:
                     _kill(kernel)
-    return executed
 
 
 def _kill(kernel: AsyncKernelManager) -> None:

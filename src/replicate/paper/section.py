@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from replicate.display import from_log
 from replicate.paper import figures, ledger, text
 from replicate.paper.notebook import figure, say
 from replicate.paper.parameters import Parameters
 from replicate.paper.parts import PARTS, Values
 from replicate.paper.published import read_claims
+from replicate.paper.text import from_log
 
 LEVEL = 0.05  # a tail probability at or below this is called a conflict
 
@@ -23,7 +23,7 @@ class Section:
     def __init__(self, name: str, given: Parameters, models: Sequence[Any], checks: Sequence[Any]):
         self.part, self.given, self.models, self.checks = PARTS[name], given, models, checks
         self.directions = given.directions[name]
-        self.labels = [text.describe(sample) for sample in given.samples]
+        self.labels = given.labels
         self.conflicts = [check.tail_probability <= LEVEL for check in checks]
         self.claims = [
             claim
@@ -45,8 +45,7 @@ class Section:
                     rows.append([self.labels[i], name, *_cells(entry, log)])
             finding = "**conflict** with" if self.conflicts[i] else "show **no conflict** with"
             sentences.append(
-                f"- With {self.labels[i]}, the data {finding} {self._prior} at the {LEVEL} level. "
-                f"The ratio can reach {from_log(check.log_worst_case)}, and no more."
+                f"- With {self.labels[i]}, the data {finding} {self._prior} at the {LEVEL} level."
             )
         heads = ["Printed", "Recomputed"] if self.entries else ["Value"]
         rows = rows if self.entries else [[*row[:2], row[3]] for row in rows]
@@ -71,10 +70,11 @@ class Section:
                 [*map(text.number, pair), *_cells(entries[pair], log)[-len(heads) :]]
                 for pair, log in logs.items()
             ]
-            place = compared[0].claim.place if compared else "Not in the paper"
+            place = compared[0].claim.place if compared else ""
+            title = f"{place}: {label}" if place else label
             best = max(logs, key=logs.__getitem__)
             say(
-                f"**{place}: {label}.** The largest ratio here is {from_log(logs[best])}, at "
+                f"**{title}.** The largest ratio here is {from_log(logs[best])}, at "
                 f"({', '.join(self.part.symbols)}) = ({', '.join(map(text.number, best))}).",
                 text.ratio_table(self.part, heads, cells),
             )
@@ -104,7 +104,7 @@ class Section:
         for conflict, word in ((False, "Without"), (True, "With")):
             pairs = zip(self.checks, self.conflicts, strict=True)
             if logs := [check.log_worst_case for check, found in pairs if found == conflict]:
-                findings.append(f"{word} conflict the ratio can reach {from_log(max(logs))}.")
+                findings.append(f"{word} conflict the worst case reaches {from_log(max(logs))}.")
         entries = list(self.entries.values())
         if not entries:
             say(" ".join(findings) + " These are not the paper's inputs, so nothing is compared.")
@@ -145,7 +145,7 @@ class Section:
         found, count = sum(self.conflicts), len(self.conflicts)
         if count == 1:
             return "The sample conflicts" if found else "The sample shows no conflict"
-        return f"{found or 'None'} of the {count} samples conflict{'s' * (found <= 1)}"
+        return f"Of the {count} samples, {found or 'none'} conflict{'s' * (found <= 1)}"
 
 
 def _cells(entry: ledger.Entry | None, log: float) -> list[str]:

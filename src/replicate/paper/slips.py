@@ -27,14 +27,19 @@ def _one_sided(claim: Claim, _: Formula) -> float:
     return float(predictive.sf(claim.data["successes"] - 1))
 
 
+def printed_scale2(n: float, variance: float, tau2: float, shape: float, rate: float) -> float:
+    """The paper's σ̃², the squared scale of x̄ given s², with its spurious + 1."""
+    squares = 2 * rate + (n - 1) * variance
+    return (tau2 * (n * tau2 + 1) * squares + 1) / (n * tau2 * (n + 2 * shape - 1))
+
+
 def _misprinted_scale(claim: Claim, _: Formula) -> float:
     n, prior = claim.data["n"], claim.part.prior
-    freedom = n + 2 * prior["prior_shape"] - 1
-    squares = 2 * prior["prior_rate"] + (n - 1) * claim.data["variance"]
+    shape = prior["prior_shape"]
 
     def density(mean: float, tau2: float) -> float:
-        scale2 = (tau2 * (n * tau2 + 1) * squares + 1) / (n * tau2 * freedom)
-        return float(stats.t.pdf(claim.data["mean"], freedom, mean, math.sqrt(scale2)))
+        scale2 = printed_scale2(n, claim.data["variance"], tau2, shape, prior["prior_rate"])
+        return float(stats.t.pdf(claim.data["mean"], n + 2 * shape - 1, mean, math.sqrt(scale2)))
 
     return density(*claim.direction) / density(prior["prior_mean"], prior["prior_tau2"])
 

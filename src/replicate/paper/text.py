@@ -1,7 +1,9 @@
 """Markdown for the notebooks and the report."""
 
+import math
 from collections.abc import Iterable, Sequence
 
+from replicate import display
 from replicate.paper.ledger import Entry
 from replicate.paper.parts import Part, Values
 
@@ -18,11 +20,18 @@ def number(value: float) -> str:
     return f"{value:.10g}"
 
 
-def describe(data: Values) -> str:
+def from_log(log: float, digits: int = 4) -> str:
+    """exp(log), with the thousands written out up to a million."""
+    if 1000 <= math.exp(min(log, 20)) < 1e6:
+        return f"{math.exp(log):,.0f}"
+    return display.from_log(log, digits)
+
+
+def describe(data: Values, also: Sequence[str] = ()) -> str:
     """A sample's statistics in symbols."""
     if "successes" in data:
         return f"{number(data['successes'])} of {number(data['n'])}"
-    symbols = {"mean": "x̄", "variance": "s²"}
+    symbols = {**{name: name for name in also}, "mean": "x̄", "variance": "s²"}
     return ", ".join(f"{s} = {number(data[name])}" for name, s in symbols.items() if name in data)
 
 

@@ -1,0 +1,87 @@
+import json
+import os
+import signal
+import time
+
+import pytest
+
+from replicate.paper import ROOT, outputs
+
+
+def files(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+@pytest.fixture
+def out(tmp_path):
+    """A folder with an earlier output and a file of the user's."""
+    (tmp_path / "my {out}" / "figures").mkdir(parents=True)
+    for name in ("thesis.svg", "mine.svg"):
+        (tmp_path / "my {out}" / "figures" / name).write_text("old")
+    return tmp_path / "my {out}"
+
+
+OLD = {"figures/thesis.svg": b"old", "figures/mine.svg": b"old"}
+
+
+def test_reproduce_writes_what_is_committed(checkout, out, tmp_path):
+    decoy = tmp_path / "jupyter" / "kernels" / "python3" / "kernel.json"
+    decoy.parent.mkdir(parents=True)
+    decoy.write_text(json.dumps({"argv": ["false"], "display_name": "", "language": "python"}))
+    checkout.environment["JUPYTER_PATH"] = str(tmp_path / "jupyter")
+
+    status, output = checkout.run("replicate", "reproduce", "--out", out)
+
+    assert status == 0, output
+    assert output.endswith("67 match, 11 rounding, 26 discrepancy\n")
+    written = files(out)
+    assert written.pop("figures/mine.svg") == b"old"
+    committed = [*ROOT.glob("data/reproduced/*.csv"), ROOT / "docs" / "replication.md"]
+    for path in committed:
+        assert written.pop(str(path.relative_to(ROOT))) == path.read_bytes(), path.name
+    # A figure's bytes depend on the build of matplotlib, so only the names are compared.
+    assert sorted(written) == sorted(f"figures/{path.name}" for path in ROOT.glob("figures/*.svg"))
+    assert all(content.endswith(b"</svg>\n") for content in written.values())
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("1 / 0", "ZeroDivisionError"), ("import sys; sys.exit()", "sys.exit")],
+)
+def test_failure_names_the_notebook_and_changes_nothing(checkout, out, source, cause):
+    checkout.use_notebooks(broken=source, slow="import time; time.sleep(600)")
+    status, output = checkout.run("replicate", "reproduce", "--out", out)
+    assert status == 1
+    assert "error: broken.ipynb" in output
+    assert cause in output
+    assert files(out) == OLD
+
+
+def test_interrupt_leaves_no_kernel_and_changes_nothing(checkout, out):
+    checkout.use_notebooks(
+        slow="import os, time; open('id', 'w').write(str(os.getpid())); time.sleep(600)"
+    )
+    process, record = checkout.start("replicate", "reproduce", "--out", out), checkout.root / "id"
+    while process.poll() is None and not (record.exists() and record.read_text()):
+        time.sleep(0.05)
+    process.send_signal(signal.SIGTERM)
+    assert "interrupted before the end of slow.ipynb" in process.communicate()[0]
+    assert process.returncode == 130
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(record.read_text()), 0)
+    assert files(out) == OLD
+
+
+def test_one_blocked_file_stops_all_from_being_replaced(out, tmp_path):
+    (tmp_path / "new" / "figures").mkdir(parents=True)
+    for name in ("thesis.svg", "z.svg"):
+        (tmp_path / "new" / "figures" / name).write_text("new")
+    (out / "figures" / "z.svg").mkdir()
+    with pytest.raises(OSError, match=r"z\.svg is a folder"):
+        outputs.publish(tmp_path / "new", out)
+    assert files(out) == OLD
+
+
+def test_unwritable_folder_is_refused(out):
+    with pytest.raises(OSError, match=r"cannot write to .* give another --out"):
+        outputs.prepare(out / "figures" / "mine.svg")
