@@ -1,8 +1,11 @@
 """Relative belief inferences, prior-data conflict and robustness to the prior."""
 
+from replicate.assessment import Assessment, assess
 from replicate.belief import Belief
 from replicate.conflict import Check, LocationScaleCheck
 from replicate.contamination import GeometricContamination, LinearContamination
+from replicate.draws.belief import from_draws
+from replicate.draws.check import check_draws
 from replicate.models.bernoulli import Bernoulli
 from replicate.models.finite import FiniteModel
 from replicate.models.likelihood import Model
@@ -12,6 +15,7 @@ from replicate.models.normal_location import NormalLocation
 from replicate.results import Bounds, Derivative, Evidence, EvidenceBounds, Region
 
 __all__ = [
+    "Assessment",
     "Belief",
     "Bernoulli",
     "Bounds",
@@ -28,4 +32,7 @@ __all__ = [
     "NormalLocation",
     "NormalLocationScale",
     "Region",
+    "assess",
+    "check_draws",
+    "from_draws",
 ]

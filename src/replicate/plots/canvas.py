@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
@@ -45,7 +46,7 @@ def style() -> Iterator[None]:
             "axes.titlelocation": "left",
             "axes.spines.top": False,
             "axes.spines.right": False,
-            "axes.formatter.useoffset": False,
+            "axes.formatter.offset_threshold": 6,
             "axes.formatter.limits": (-5, 7),
             "axes.prop_cycle": cycler(color=[BLUE, VERMILION, GREEN, ORANGE, PURPLE]),
             "lines.linewidth": 1.8,
@@ -57,10 +58,10 @@ def style() -> Iterator[None]:
         yield
 
 
-def new_axes(width: float = 6.4, height: float = 3.8) -> Axes:
+def new_figure(width: float = 6.4, height: float = 3.8) -> Figure:
     import matplotlib.pyplot as plt  # slow, and not needed by callers who bring their own axes
 
-    return plt.subplots(figsize=(width, height))[1]
+    return plt.figure(figsize=(width, height))
 
 
 def stack(ax: Axes) -> tuple[Axes, Axes]:
@@ -93,7 +94,7 @@ def ratio_axis(ax: Axes, largest_log: float) -> Callable[[ArrayLike], Floats]:
 
     def height(logs: ArrayLike) -> Floats:
         logs = np.asarray(logs, dtype=float)
-        return np.exp(logs) if linear else logs / math.log(10)
+        return np.asarray(np.exp(logs) if linear else logs / math.log(10))
 
     return height
 

@@ -1,8 +1,7 @@
 """One figure for each kind of result. Every title is computed from the result it heads."""
 
-from __future__ import annotations
-
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -10,13 +9,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from replicate.assessment.words import show, show_estimate
+from replicate.belief import Belief
+from replicate.conflict import Check, LocationScaleCheck
+from replicate.contamination import Contamination, GeometricContamination
 from replicate.display import from_log
+from replicate.numerics.arrays import quiet
 from replicate.plots.canvas import (
     COLOURS,
     Floats,
     bulk,
     label,
-    new_axes,
+    new_figure,
     peak,
     ratio_axis,
     stack,
@@ -27,15 +31,10 @@ MOST_BARS = 120  # more points than this are drawn as a curve
 STEPS = [1, 2, 5, 10]  # between ticks
 
 
-def _show(value: float, scale: float) -> str:
-    extra = math.log10(abs(value) / scale) if abs(value) > scale > 0 else 0
-    return f"{value:.{min(15, 4 + int(extra))}g}"
-
-
 @style()
-def plot_check(check: Any, ax: Axes | None = None) -> Axes:
+def plot_check(check: Check, ax: Axes | None = None) -> Axes:
     """The prior predictive of a statistic, with the observed value and its tail."""
-    ax = ax or new_axes()
+    ax = ax or new_figure().add_subplot()
     values, logs = (np.asarray(array, dtype=float) for array in check.profile())
     observed = float(check.observed)
     level = np.interp(observed, values, logs) + 1e-10
@@ -61,9 +60,14 @@ def plot_check(check: Any, ax: Axes | None = None) -> Axes:
         ax.plot(values, density, color=COLOURS["prior"])
         ax.fill_between(values, density, where=tail, color=COLOURS["tail"], alpha=0.6, lw=0)
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS))
-    band = {"color": COLOURS["tail"], "alpha": 0.1, "lw": 0, "label": "At least as surprising"}
+    band: dict[str, Any] = {
+        "color": COLOURS["tail"],
+        "alpha": 0.1,
+        "lw": 0,
+        "label": "At least as surprising",
+    }
     ax.fill_between(values, 1.1 * top, where=tail, **band)
-    name = f"Observed: {_show(observed, np.ptp(values))}"
+    name = f"Observed: {show(observed, np.ptp(values))}"
     ax.plot([observed] * 2, [0, 1.1 * top], color=COLOURS["observed"], lw=1.2, label=name)
     ax.set_ylim(0, 1.3 * top)
     ax.legend(loc="upper left", ncols=2, borderaxespad=0.1, columnspacing=1, handlelength=1.2)
@@ -78,9 +82,9 @@ def plot_check(check: Any, ax: Axes | None = None) -> Axes:
 
 
 @style()
-def plot_checks(checks: Any, ax: Axes | None = None) -> Axes:
+def plot_checks(checks: LocationScaleCheck, ax: Axes | None = None) -> Axes:
     """The checks of the variance and of the mean, side by side in `ax.child_axes`."""
-    ax = ax or new_axes(9, 3.6)
+    ax = ax or new_figure(9, 3.6).add_subplot()
     ax.set_axis_off()
     plot_check(checks.variance, ax.inset_axes((0, 0, 0.45, 1)))
     plot_check(checks.mean, ax.inset_axes((0.55, 0, 0.45, 1)))
@@ -88,24 +92,30 @@ def plot_checks(checks: Any, ax: Axes | None = None) -> Axes:
 
 
 @style()
-def plot_belief(belief: Any, ax: Axes | None = None, value: float | None = None) -> Axes:
+@quiet
+def plot_belief(belief: Belief, ax: Axes | None = None, value: float | None = None) -> Axes:
     """Prior and posterior above their ratio, in `ax.child_axes`, with `value` marked."""
-    ax = ax or new_axes(6.4, 4.8)
+    ax = ax or new_figure(6.4, 4.8).add_subplot()
     upper, lower = stack(ax)
     values = np.asarray(belief.grid(), dtype=float)
     marks = [] if value is None else [value]
     title = "The data support the values whose ratio exceeds 1"
     with suppress(ArithmeticError):  # the maximum can lie beyond a set of draws
-        estimate = _show(belief.estimate, np.ptp(values) / 10)
+        estimate = show_estimate(belief)
         factor = from_log(belief.log_max_ratio, 3)
         title = f"The data support {estimate} most, multiplying belief in it by {factor}"
         marks += [belief.estimate] if math.isfinite(belief.estimate) else []
     if not belief.discrete:
+        # Run on almost to each mark. At an end of the space itself, a density may be infinite.
+        near = [mark + (np.clip(mark, values[0], values[-1]) - mark) / 1000 for mark in marks]
+        values = np.union1d(values, np.setdiff1d(near, marks))
         values = _fill_in(values, *_window(belief, values, marks))
 
-    line = {"marker": "o", "ms": 4, "lw": 0.6} if belief.discrete else {}
-    curves = {"prior": belief.prior_density(values), "posterior": belief.posterior_density(values)}
-    top = max(max(y) if belief.discrete else peak(values, y) for y in curves.values())
+    line: dict[str, Any] = {"marker": "o", "ms": 4, "lw": 0.6} if belief.discrete else {}
+    posterior = _where_known(belief, belief.posterior_density, values)
+    curves = {"prior": belief.prior_density(values), "posterior": posterior}
+    peaks = [np.nanmax(y) if belief.discrete else peak(values, y) for y in curves.values()]
+    top = min(max(peaks), 8 * peaks[1]) or max(peaks)  # a sharp prior must not hide the posterior
     for role, density in curves.items():
         density = np.minimum(density, 2 * top)
         dashes = "--" if role == "prior" else "-"
@@ -114,7 +124,8 @@ def plot_belief(belief: Any, ax: Axes | None = None, value: float | None = None)
             upper.fill_between(values, density, color=COLOURS[role], alpha=0.12, lw=0)
     upper.set_ylim(0, 1.35 * top)
 
-    logs = belief.log_ratio(values)
+    logs = _where_known(belief, belief.log_ratio, values)
+    logs[belief.log_density(belief.prior, belief.locate(values)) == -np.inf] = np.nan
     largest = float(logs[np.isfinite(logs)].max())
     height = ratio_axis(lower, largest)
     reach = max(largest, 5.0)
@@ -123,12 +134,12 @@ def plot_belief(belief: Any, ax: Axes | None = None, value: float | None = None)
     if not belief.discrete:
         lower.fill_between(values, one, np.maximum(curve, one), color=COLOURS["ratio"], alpha=0.15)
     lower.axhline(float(one), color=COLOURS["guide"], lw=1)
-    bottom, summit = height([-reach, largest])
-    lower.set_ylim(min(bottom, 0), summit + 0.08 * (summit - bottom))
+    bottom, summit = height([max(-reach, np.nanmin(logs)), largest])
+    lower.set_ylim(min(bottom, 0), summit + 0.08 * (summit - min(bottom, 0)))
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS, integer=belief.discrete))
     if value is not None:
-        for panel in (upper, lower):
-            panel.axvline(value, 0, 0.8, color=COLOURS["observed"], lw=1, label="Hypothesis")
+        for panel, end in ((upper, 0.8), (lower, 1)):
+            panel.axvline(value, 0, end, color=COLOURS["observed"], lw=1, label="Hypothesis")
     upper.legend(loc="upper left", ncols=3, borderaxespad=0.1, columnspacing=1)
     upper.set_ylabel("Probability" if belief.discrete else "Density")
     lower.set_ylabel("Relative belief")
@@ -137,16 +148,16 @@ def plot_belief(belief: Any, ax: Axes | None = None, value: float | None = None)
 
 
 @style()
-def plot_path(path: Any, ax: Axes | None = None, value: float | None = None) -> Axes:
+def plot_path(path: Contamination, ax: Axes | None = None, value: float | None = None) -> Axes:
     """The ratio at `value` (by default the estimate) along a contamination, and its tangent."""
-    ax = ax or new_axes()
+    ax = ax or new_figure().add_subplot()
     value = path.belief.estimate if value is None else value
     weights, logs = [0.0], [float(path.belief.log_ratio(value))]
     with suppress(ArithmeticError):  # reweighted draws give out part of the way along
         for epsilon in np.linspace(0, 1, 21)[1:] ** 2:
             logs.append(float(path.at(epsilon).log_ratio(value)))
             weights.append(epsilon)
-    kind = "geometric" if "Geometric" in type(path).__name__ else "linear"
+    kind = "geometric" if isinstance(path, GeometricContamination) else "linear"
     height = ratio_axis(ax, max(logs))
     ax.plot(weights, height(logs), color=COLOURS[kind], label=f"{kind.title()} contamination")
     ax.set_ylim(ax.get_ylim())
@@ -167,9 +178,17 @@ def plot_path(path: Any, ax: Axes | None = None, value: float | None = None) -> 
     return ax
 
 
-def _window(belief: Any, grid: Floats, marks: list[float]) -> tuple[float, float]:
+def _where_known(belief: Belief, function: Callable[[Floats], Floats], values: Floats) -> Floats:
+    """The function's values, with gaps where a belief from draws has none."""
+    known = belief.covers(values) if hasattr(belief, "covers") else np.full(len(values), True)
+    heights = np.full(len(values), np.nan)
+    heights[known] = function(values[known])
+    return heights
+
+
+def _window(belief: Belief, grid: Floats, marks: list[float]) -> tuple[float, float]:
     """The posterior and the marked values, and as much prior as leaves them legible."""
-    low, high = bulk(grid, belief.posterior_density(grid), 0.0005)
+    low, high = bulk(grid, _where_known(belief, belief.posterior_density, grid), 0.0005)
     room = (high - low) / 2
     low, high = min([low, *(x - room for x in marks)]), max([high, *(x + room for x in marks)])
     prior_low, prior_high = bulk(grid, belief.prior_density(grid), 0.005)

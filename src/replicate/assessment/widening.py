@@ -1,0 +1,38 @@
+"""A prior of the same family as one in conflict, but wide enough to cover the data."""
+
+from typing import Any
+
+import numpy as np
+
+from replicate.assessment.words import scipy_parameters
+from replicate.models.bernoulli import Bernoulli
+from replicate.models.normal_gamma import NormalGamma
+
+
+def widened(model: Any, prior: Any, variance_at_fault: bool) -> Any:
+    """Flat for a probability; otherwise stretched about its centre until it reaches the data."""
+    from scipy import stats  # slow to import
+
+    if isinstance(model, Bernoulli):
+        return stats.beta(1, 1)
+    if isinstance(prior, NormalGamma):
+        shape, rate = prior.shape, prior.rate
+        if variance_at_fault:
+            shape = min(shape, 1.0)
+            rate = _rounded(shape * model.variance)
+        tau2 = max(prior.tau2, _rounded((model.mean - prior.mean) ** 2 / model.variance))
+        return NormalGamma(prior.mean, tau2, shape, rate)
+    quantile = prior.icdf if hasattr(prior, "icdf") else prior.ppf
+    low, centre, high = quantile(np.array([0.16, 0.5, 0.84]))
+    distance = abs(model.mean - centre)
+    if not hasattr(prior, "kwds"):
+        return stats.norm(centre, _rounded(max(distance, high - low)))
+    given = scipy_parameters(prior)
+    reach = high - centre if model.mean > centre else centre - low
+    scale = _rounded(given["scale"] * max(2, distance / reach))
+    loc = centre + (given["loc"] - centre) * scale / given["scale"]
+    return prior.dist(**given | {"loc": loc, "scale": scale})
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")

@@ -1,0 +1,80 @@
+"""What is drawn is what was computed, on any scale."""
+
+import io
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from scipy import stats
+
+import replicate as rb
+
+MODEL, PRIOR = rb.NormalLocation(20, 0.2591), stats.norm(0.5, 1)
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def title(ax):
+    return " ".join(ax.get_title("left").split())
+
+
+def test_belief_curves(ax):
+    assert MODEL.update(PRIOR).plot(ax) is ax
+    upper, lower = ax.child_axes
+    posterior = stats.norm((0.5 + 20 * 0.2591) / 21, 21**-0.5)
+    x, ratio = lower.lines[0].get_data()
+    np.testing.assert_allclose(upper.lines[0].get_ydata(), PRIOR.pdf(x))
+    np.testing.assert_allclose(upper.lines[1].get_ydata(), posterior.pdf(x))
+    np.testing.assert_allclose(ratio, posterior.pdf(x) / PRIOR.pdf(x), atol=1e-4)
+    assert title(ax) == "The data support 0.2591 most, multiplying belief in it by 4.71"
+
+
+def test_no_ratio_is_drawn_where_the_prior_has_no_belief(ax):
+    rb.Bernoulli(20, 17).update(stats.uniform(0, 0.5)).plot(ax)
+    x, ratio = ax.child_axes[1].lines[0].get_data()
+    assert x[np.isfinite(ratio)].max() == pytest.approx(0.5, abs=0.002)
+
+
+@pytest.mark.parametrize("successes", [0, 3, 9])
+def test_the_marked_bars_add_up_to_the_tail(ax, successes):
+    check = rb.Bernoulli(20, successes).check_prior(stats.beta(5, 20))
+    tail = check.plot(ax).containers[1]
+    assert sum(tail.datavalues) == pytest.approx(check.tail_probability)
+
+
+@pytest.mark.parametrize("kind", [rb.LinearContamination, rb.GeometricContamination])
+def test_a_path_and_its_tangent(ax, kind):
+    path = kind(MODEL.update(PRIOR), stats.norm(1, 1))
+    curve, tangent, _ = (line.get_xydata() for line in path.plot(ax, 0.0).lines)
+    assert curve[-1, 1] == pytest.approx(MODEL.update(stats.norm(1, 1)).ratio(0))
+    chord = (curve[1, 1] - curve[0, 1]) / curve[1, 0]
+    assert tangent[1, 1] - tangent[0, 1] == pytest.approx(chord, rel=0.01)
+
+
+def test_a_users_name_is_not_read_as_mathematics(ax):
+    name = r"$\nonsense$"
+    draws = {"posterior": {name: np.random.default_rng(0).normal(0, 0.2, (2, 1000))}}
+    rb.from_draws(draws, stats.norm(), name).plot(ax).figure.savefig(io.BytesIO(), format="svg")
+    assert ax.get_xlabel() == name
+
+
+@pytest.mark.parametrize(
+    ("model", "prior", "hypothesis", "panels"),
+    [
+        (rb.NormalLocation(100, 299850, 80), stats.norm(299800, 100), 299792.458, 3),
+        (rb.NormalLocation(20, 1000), stats.norm(0, 1), 0, 3),
+        (rb.Bernoulli(20, 0), stats.beta(0.5, 0.5), 0, 3),
+        (rb.NormalLocationScale(20, 0.095, 23.96), rb.NormalGamma(0, 1, 5, 5), None, 4),
+        (rb.FiniteModel([0, 0.2, 0.3, 0.4]), [0.25] * 4, 0, 2),
+    ],
+)
+def test_a_report_is_drawn_around_its_estimate(model, prior, hypothesis, panels):
+    report = rb.assess(model, prior, hypothesis)
+    figure = report.plot(Figure())
+    figure.draw_without_rendering()
+    assert len(figure.axes) == panels
+    low, high = figure.axes[-2].get_xlim()
+    assert low <= report["estimate"] <= high

@@ -1,0 +1,186 @@
+"""The report's numbers against plain SciPy, and its sentences against its numbers."""
+
+import json
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import replicate as rb
+from replicate.assessment.widening import widened
+
+EXAMPLE_1 = rb.NormalLocation(20, 0.2591), stats.norm(0.5, 1)
+EXAMPLE_2 = rb.Bernoulli(20, 17), stats.beta(5, 20)
+NORMAL_GAMMA = rb.NormalGamma(0, 1, 5, 5)
+
+
+def text(report):
+    return " ".join(str(report).split())
+
+
+def test_numbers_of_the_first_example():
+    model, prior = EXAMPLE_1
+    posterior = stats.norm((0.5 + 20 * 0.2591) / 21, 21**-0.5)
+    ratio, most = (posterior.pdf(x) / prior.pdf(x) for x in (0, 0.2591))
+    strength = posterior.cdf(0) + posterior.sf(2 * 0.2591)
+    expected = {
+        "tail_probability": 2 * stats.norm(0.5, 1.05**0.5).cdf(0.2591),
+        "estimate": 0.2591,
+        "ratio": ratio,
+        "strength": strength,
+        "worst_case": most,
+        "breakdown": (ratio - 1) / (most - 1),
+        "ratio_lower": ratio / (0.9 + 0.1 * most),
+        "ratio_upper": ratio / 0.9,
+        "strength_lower": 0.9 * strength / (0.9 + 0.1 * most),
+    }
+    report = rb.assess(model, prior, 0)
+    for key, value in expected.items():
+        assert report[key] == pytest.approx(value, rel=1e-9)
+        assert f"{value:.4g}" in text(report)
+    assert np.diff(posterior.cdf(report["credible_region"][0])) == pytest.approx(0.95)
+    assert "data? No." in text(report)
+    assert "evidence in favour of the value 0" in text(report)
+    assert "What to try next" not in text(report)
+
+
+def test_conflict_brings_the_evidence_under_a_mixture():
+    report = rb.assess(*EXAMPLE_2, 0.25)
+    marginal = 0.9 * stats.betabinom.pmf(17, 20, 5, 20) + 0.1 / 21
+    assert report["mixed_ratio"] == pytest.approx(stats.binom.pmf(17, 20, 0.25) / marginal)
+    assert "data? Yes." in text(report)
+    assert "evidence against the value 0.25" in text(report)
+
+
+def test_thresholds_are_shown_and_can_be_set():
+    report = rb.assess(*EXAMPLE_1, 0, threshold=0.9, gamma=0.5, epsilon=0.4)
+    assert report["conflict"]
+    assert "at or below the threshold of 0.9" in text(report)
+    assert "50% credible region" in text(report)
+    assert "40%, some prior for the mean overturns" in text(report)
+    assert report["ratio_lower"] < 1
+    assert "30%, no prior for the mean overturns" in text(rb.assess(*EXAMPLE_1, 0, epsilon=0.3))
+
+
+def test_a_large_worst_case_is_not_called_a_conflict():
+    report = rb.assess(rb.NormalLocation(10**8, 0.5), stats.norm(0.5, 1))
+    assert report["worst_case"] > 9999
+    assert report["conflict"] is False
+
+
+@pytest.mark.parametrize(
+    ("mean", "variance", "fault"),
+    [(-0.1, 0.9, None), (0.1, 24, "variance"), (9.8, 1, "mean"), (500, 24, "variance")],
+)
+def test_the_part_at_fault_is_named_variance_first(mean, variance, fault):
+    report = rb.assess(rb.NormalLocationScale(20, mean, variance), NORMAL_GAMMA)
+    assert report["at_fault"] == fault
+    assert (f"the prior on the {fault} is at fault" in text(report)) == bool(fault)
+    parts = report["variance_tail_probability"], report["mean_tail_probability"]
+    assert report["tail_probability"] == min(parts)
+
+
+@pytest.mark.parametrize(
+    ("model", "prior"),
+    [
+        (rb.NormalLocation(20, 1000), stats.norm(0, 1)),
+        (rb.NormalLocation(20, 40), stats.t(3, 1, 0.5)),
+        (rb.NormalLocation(20, -3), stats.expon()),
+        (rb.NormalLocation(20, 5), stats.Uniform(a=0, b=1)),
+        (rb.Bernoulli(20, 17), stats.uniform(0, 0.5)),
+        (rb.NormalLocationScale(100, 299850, 6400), NORMAL_GAMMA),
+        (rb.NormalLocationScale(20, 0, 1e-6), NORMAL_GAMMA),
+    ],
+)
+def test_the_wide_prior_is_free_of_conflict(model, prior):
+    report = rb.assess(model, prior)
+    assert report["conflict"]
+    wide = widened(model, prior, report["at_fault"] == "variance")
+    assert rb.assess(model, wide)["tail_probability"] > 0.1
+
+
+def test_the_variance_can_be_the_parameter():
+    model = rb.NormalLocationScale(20, -0.1066, 0.9087)
+    report = rb.assess(model, NORMAL_GAMMA, 2, parameter="variance")
+    assert report["ratio"] == pytest.approx(0.12028494786)
+
+
+def test_models_without_a_check_answer_the_rest():
+    finite = rb.assess(rb.FiniteModel([0.1, 0.2, 0.3, 0.4]), [0.25] * 4, 3)
+    assert (finite["ratio"], finite["plausible_region"]) == (pytest.approx(1.6), [2, 3])
+    poisson = rb.assess(rb.Model(lambda t: 7 * np.log(t) - 3 * t, (0, np.inf)), stats.gamma(2), 1)
+    assert poisson["ratio"] == pytest.approx(stats.gamma.pdf(1, 9, scale=0.25) * math.e)
+    for report in (finite, poisson):
+        assert list(report["unanswered"]) == ["tail probability"]
+
+
+def test_no_evidence_has_no_direction():
+    assert rb.assess(rb.FiniteModel([0.3, 0.3]), [0.1, 0.9], 0)["direction"] == "neither"
+
+
+def test_draws_give_an_error_or_the_reason_for_no_answer():
+    belief = rb.from_draws(np.random.default_rng(1).beta(22, 23, 4000), stats.beta(5, 20))
+    inside, beyond = (rb.assess(belief, hypothesis=value) for value in (0.5, 0.1))
+    exact = stats.beta.logpdf(0.5, 22, 23) - stats.beta.logpdf(0.5, 5, 20)
+    assert inside["log_ratio"] == pytest.approx(exact, abs=4 * inside["log_ratio_error"])
+    assert "Monte Carlo interval" in text(inside)
+    assert "worst_case" not in inside.to_dict()
+    assert "ratio" not in beyond.to_dict()
+    assert beyond["unanswered"]["evidence about 0.1"] in text(beyond)
+
+
+def test_numbers_beyond_floating_point():
+    report = rb.assess(rb.NormalLocation(20, 1000), stats.norm(0, 1), 0)
+    numbers = json.loads(report.to_json(), parse_constant=pytest.fail)
+    log_worst = math.log(21) / 2 + 1000**2 / 2.1
+    assert (numbers["worst_case"], numbers["log_worst_case"]) == (None, pytest.approx(log_worst))
+    assert f"e+{int(log_worst / math.log(10))}:" in text(report)
+    impossible = json.loads(rb.assess(*EXAMPLE_2, 0).to_json(), parse_constant=pytest.fail)
+    assert (impossible["ratio"], impossible["log_ratio"]) == (0, None)
+
+
+def test_digits_follow_the_scale():
+    report = rb.assess(rb.NormalLocation(100, 1e9 + 0.5), stats.norm(1e9, 100))
+    assert "region is 1000000000.304 to 1000000000.696." in text(report)
+
+
+def test_frame_holds_the_numbers():
+    report = rb.assess(*EXAMPLE_1, 0)
+    assert report.to_frame().to_dict("records") == [report.to_dict()]
+
+
+def test_a_users_name_stays_text_in_html():
+    name = "<b>$a$&"
+    draws = {"posterior": {name: np.random.default_rng(2).normal(0, 0.2, (2, 1000))}}
+    page = rb.assess(rb.from_draws(draws, stats.norm(), name))._repr_html_()
+    assert "&lt;b&gt;" in page
+    assert "<b>" not in page
+    assert "$a$" not in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        (EXAMPLE_1[:1], {}, "prior is missing"),
+        (([1, 2], stats.norm()), {}, "not a model"),
+        ((EXAMPLE_1[0].update(EXAMPLE_1[1]), 0.0), {}, "already has its prior"),
+        ((*EXAMPLE_2, 1.5), {}, "hypothesis=1.5"),
+        ((*EXAMPLE_1, [0, 1]), {}, "hypothesis is an array"),
+        ((rb.NormalLocation(20, [0, 1]), stats.norm()), {}, "one data set"),
+        (EXAMPLE_1, {"threshold": 5}, "threshold=5"),
+        (EXAMPLE_1, {"epsilon": 1}, "epsilon=1"),
+        (EXAMPLE_1, {"parameter": "variance"}, "NormalLocationScale only"),
+    ],
+)
+def test_bad_input(arguments, options, message):
+    with pytest.raises(ValueError, match=message):
+        rb.assess(*arguments, **options)
+
+
+def test_import_loads_nothing_heavy():
+    heavy = {"pandas", "matplotlib", "papermill", "scipy.stats"}
+    code = f"import replicate, sys; sys.exit(sorted({heavy} & set(sys.modules)) or 0)"
+    subprocess.run([sys.executable, "-c", code], check=True)
