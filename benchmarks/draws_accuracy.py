@@ -52,7 +52,10 @@ def theirs(posterior, prior, value):
 
 
 def measure(case, seeds):
-    """Median errors of ArviZ, then for each form of prior: median error, coverage, refusals."""
+    """ArviZ's median error; ours, its coverage and refusals for each form of prior; and a p-value.
+
+    That is a sign test's, against ArviZ being the closer on the same draws.
+    """
     runs = []
     for seed in range(1000, 1000 + seeds):
         rng = np.random.default_rng(seed)
@@ -71,7 +74,8 @@ def measure(case, seeds):
         answered = ~np.isnan(logs)
         covered = np.abs(logs - case.log_ratio) < 1.96 * errors
         row += [median_error(logs), covered.sum() / max(1, answered.sum()), 1 - answered.mean()]
-    return row
+    losses = np.abs(columns[0] - case.log_ratio) > np.abs(rival - case.log_ratio)
+    return [*row, stats.binom.sf(losses.sum() - 1, seeds, 0.5)]
 
 
 def line(name, row):
@@ -80,7 +84,8 @@ def line(name, row):
         return f"{error:.1%}{note} | {coverage:.0%}" if error < np.inf else f"{note[2:-1]} | "
 
     rival = f"{row[0]:.1%}" if row[0] < np.inf else "refused"
-    return f"| {name} | {rival} | {cells(*row[1:4])} | {cells(*row[4:])} |"
+    name += " ‡" * bool(row[7] < 0.05)
+    return f"| {name} | {rival} | {cells(*row[1:4])} | {cells(*row[4:7])} |"
 
 
 def summary(name, rows):
@@ -105,11 +110,12 @@ def main():
     for name, case in (DEVELOPMENT | HELD_OUT).items():
         rows[name] = measure(case, seeds)
         print(line(name + " †" * (name in HELD_OUT), rows[name]), flush=True)
+    print("\n† Chosen after the method was fixed. ‡ ArviZ is closer by a sign test at 5%.")
     scores = "Error ÷ ArviZ's | Coverage"
     print(f"\n| | Cases | {scores} | Cases, prior as draws | {scores} |")
     print("|---" * 7 + "|")
     print(summary("All", list(rows.values())))
-    print(summary("† Chosen after the method was fixed", [rows[name] for name in HELD_OUT]))
+    print(summary("† only", [rows[name] for name in HELD_OUT]))
 
 
 if __name__ == "__main__":

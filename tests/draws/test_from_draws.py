@@ -243,6 +243,13 @@ def test_prior_draws_must_reach_the_posterior():
         rb.from_draws(normal(4.0867)[0], PRIOR.rvs(1000, random_state=np.random.default_rng(0)))
 
 
+def test_a_density_past_the_priors_draws_is_refused():
+    belief = rb.from_draws(DRAWS, PRIOR.rvs(4000, random_state=0))
+    assert belief.prior_density(2) == pytest.approx(PRIOR.pdf(2), rel=0.08)
+    with pytest.raises(ArithmeticError, match="beyond the draws"):
+        belief.prior_density(9)
+
+
 def test_plots_show_what_the_draws_can_tell(pair, conflict, two_modes):
     from matplotlib.figure import Figure
 

@@ -96,6 +96,13 @@ class DrawsBelief(Belief):
     def log_ratio(self, values: Real) -> Real:
         return plain(self._draws.log_ratio(self._covered(values)) + self.lift)
 
+    @quiet
+    def prior_density(self, values: Real) -> Real:
+        if self._new_prior is None and not self.discrete:
+            past_prior_draws = self.scale.excludes(self.prior.support, self.locate(values))
+            self._covered(np.extract(past_prior_draws, values))
+        return super().prior_density(values)
+
     def posterior_density(self, values: Real) -> Real:
         return super().posterior_density(self._covered(values))
 
@@ -174,7 +181,8 @@ class DrawsBelief(Belief):
 
     @property
     def _summit(self) -> Real:
-        return self._peak if self._new_prior is None else (self._peak, super()._summit)[1]
+        peak = self._peak
+        return super()._summit if self.scale.excludes(self.prior.support, peak) else peak
 
     def _log_sup(self, members: Any) -> Real:
         highest = min(super()._log_sup(members), self.log_worst_case)

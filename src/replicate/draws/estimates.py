@@ -131,7 +131,7 @@ class Counted:
         self.prior = Points.normalised(log_masses)[0]
         self._seen = np.flatnonzero(np.isin(self.points, seen))
         matched = draws[np.isin(draws, self.points)]
-        self._batches = noise.batch_counts(matched, np.r_[self.points[self._seen], np.inf])
+        self._batches = noise.Batches(matched).counts(np.r_[self.points[self._seen], np.inf])
         self.autocorrelation_time = noise.autocorrelation_time(self._batches)
         self.counts = np.zeros(self.points.size)
         self.counts[self._seen] = np.unique(matched, return_counts=True)[1]

@@ -8,10 +8,17 @@ BATCHES = 64
 FEWEST_NEARBY = 3  # draws about a value, for its ratio to be estimated at all
 
 
-def batch_counts(draws: Array, edges: Array) -> Array:
-    """Histograms of equal runs of the draws, one a row, scaled up for the few draws left over."""
-    runs = np.sort(draws[draws.size % BATCHES :].reshape(BATCHES, -1))
-    return np.asarray(np.diff([run.searchsorted(edges) for run in runs]) * draws.size / runs.size)
+class Batches:
+    """The draws cut into equal runs, each sorted once so that any histogram of it is cheap."""
+
+    def __init__(self, draws: Array) -> None:
+        self.size = draws.size
+        self._runs = np.sort(draws[draws.size % BATCHES :].reshape(BATCHES, -1))
+
+    def counts(self, edges: Array) -> Array:
+        """A histogram to a row, scaled up for the few draws left over."""
+        counts = np.diff([run.searchsorted(edges) for run in self._runs])
+        return np.asarray(counts * self.size / self._runs.size)
 
 
 def variance_of_sum(batches: Array) -> Array:

@@ -35,7 +35,7 @@ class Smoother:
         ordered = ordered[
             ordered.searchsorted(window[0], "right") : ordered.searchsorted(window[1])
         ]
-        self._draws, self._ordered, self._reference = draws, ordered, reference
+        self._runs, self._ordered, self._reference = noise.Batches(draws), ordered, reference
 
         lower, centre, upper = ordered[np.arange(1, 4) * ordered.size // 4]
         extremes, inner, ends = ordered[[0, -1]], ordered[[30, -31]], np.array(support)
@@ -58,6 +58,7 @@ class Smoother:
                 break
         closed = reached & finite & (ends == window)
         self.low, self.high = map(float, np.where(closed, ends, extremes))
+        del self._runs, self._ordered  # a belief need not hold the draws
         self._covered = np.convolve(self.counts, np.ones(3), "same") >= noise.FEWEST_NEARBY
         self._covered |= closed[0] & (self.edges[:-1] < inner[0])
         self._covered |= closed[1] & (self.edges[1:] > inner[1])
@@ -72,13 +73,13 @@ class Smoother:
         bins = int(BINS_PER_PIECE * max(pieces, np.ptp(coordinates[-1])))
         steps = np.linspace(0, 1, bins + 1)
         self.edges = np.unique(np.interp(steps, np.mean(progress, axis=0), points))
-        self._batches = noise.batch_counts(self._draws, self.edges)
+        self._batches = self._runs.counts(self.edges)
         self.autocorrelation_time = noise.autocorrelation_time(self._batches)
         # Given the two extreme draws, the others are a sample from between them.
         self.counts = np.diff(self._ordered[1:-1].searchsorted(self.edges)).astype(float)
 
         self.centres, self.log_masses = _bin_masses(self._reference, self.edges)
-        offset = self.log_masses + np.log(self._draws.size / self.autocorrelation_time)
+        offset = self.log_masses + np.log(self._runs.size / self.autocorrelation_time)
         self._level = float(np.median(offset))
         histogram = self.centres, offset - self._level, self.counts / self.autocorrelation_time
         steps = np.linspace(0, 1, pieces + 1)
