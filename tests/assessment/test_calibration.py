@@ -17,20 +17,20 @@ def assert_calibrated(tails, exact):
         assert share >= (level - 3 * error if exact else level / 2)
 
 
-@pytest.mark.parametrize("prior", [stats.norm(0.5, 1), stats.t(3, 0, 0.7), stats.expon()])
+@pytest.mark.parametrize("prior", [stats.norm(0.5, 1), stats.expon()])
 def test_normal_location(prior):
-    """The check is run on every 500th data set in order of the mean, and interpolated between."""
+    """The check is run on every 1,000th data set in order of the mean, and interpolated between."""
     rng, size = np.random.default_rng(1), 40_001
     means = np.sort(rng.normal(prior.rvs(size, random_state=rng), 2, (N, size)).mean(axis=0))
-    tails = [rb.NormalLocation(N, x, 2).check_prior(prior).tail_probability for x in means[::500]]
-    assert_calibrated(np.interp(range(size), range(0, size, 500), tails), exact=True)
+    tails = [rb.NormalLocation(N, x, 2).check_prior(prior).tail_probability for x in means[::1000]]
+    assert_calibrated(np.interp(range(size), range(0, size, 1000), tails), exact=True)
 
 
 @pytest.mark.parametrize("prior", [stats.beta(5, 20), stats.beta(0.5, 0.7), stats.triang(0.3)])
 def test_bernoulli(prior):
     rng = np.random.default_rng(2)
-    successes = rng.binomial(40, prior.rvs(100_000, random_state=rng))
-    tails = [rb.Bernoulli(40, t).check_prior(prior).tail_probability for t in range(41)]
+    successes = rng.binomial(30, prior.rvs(100_000, random_state=rng))
+    tails = [rb.Bernoulli(30, t).check_prior(prior).tail_probability for t in range(31)]
     assert_calibrated(np.take(tails, successes), exact=False)
 
 

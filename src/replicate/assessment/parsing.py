@@ -5,8 +5,6 @@ import math
 import re
 from typing import Any
 
-from scipy import stats
-
 from replicate.assessment.words import parameter_names
 from replicate.models.normal_gamma import NormalGamma
 
@@ -30,6 +28,9 @@ def _parse(text: str) -> Any:
     name = SPELLINGS.get(name, name)
     if name == "normal_gamma":
         return NormalGamma(**_arguments(name, call[2], ["mean", "tau2", "shape", "rate"]))
+
+    from scipy import stats  # slow to import
+
     families = {key: f for key, f in vars(stats).items() if isinstance(f, stats.rv_continuous)}
     if name not in families:
         close = difflib.get_close_matches(name, [*families, "normal_gamma"], 1)

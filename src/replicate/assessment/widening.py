@@ -11,10 +11,6 @@ from replicate.models.normal_gamma import NormalGamma
 
 def widened(model: Any, prior: Any, variance_at_fault: bool) -> Any:
     """Flat for a probability; otherwise stretched about its centre until it reaches the data."""
-    from scipy import stats  # slow to import
-
-    if isinstance(model, Bernoulli):
-        return stats.beta(1, 1)
     if isinstance(prior, NormalGamma):
         shape, rate = prior.shape, prior.rate
         if variance_at_fault:
@@ -22,6 +18,11 @@ def widened(model: Any, prior: Any, variance_at_fault: bool) -> Any:
             rate = _rounded(shape * model.variance)
         tau2 = max(prior.tau2, _rounded((model.mean - prior.mean) ** 2 / model.variance))
         return NormalGamma(prior.mean, tau2, shape, rate)
+
+    from scipy import stats  # slow to import
+
+    if isinstance(model, Bernoulli):
+        return stats.beta(1, 1)
     quantile = prior.icdf if hasattr(prior, "icdf") else prior.ppf
     low, centre, high = quantile(np.array([0.16, 0.5, 0.84]))
     distance = abs(model.mean - centre)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from replicate import Bernoulli, NormalLocation, NormalLocationScale, assess
+from replicate.assessment.parsing import parse_prior
 from replicate.assessment.report import Section
 from replicate.datafile import read_column
 
@@ -71,8 +72,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from replicate.assessment.parsing import parse_prior
-
     if arguments.plot and arguments.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"--plot {arguments.plot}: end the name in .png, .svg or .pdf")
     prior = parse_prior(arguments.prior)

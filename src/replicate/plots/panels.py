@@ -72,6 +72,8 @@ def plot_check(check: Check, ax: Axes | None = None) -> Axes:
     ax.set_ylim(0, 1.3 * top)
     ax.legend(loc="upper left", ncols=2, borderaxespad=0.1, columnspacing=1, handlelength=1.2)
     tail_probability = from_log(check.log_tail_probability, 3)
+    if getattr(check, "is_bound", False):
+        tail_probability = f"at most about {tail_probability}"
     label(
         ax,
         f"The prior gives data this surprising a probability of {tail_probability}",
