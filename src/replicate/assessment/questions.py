@@ -206,6 +206,8 @@ def _sensitivity(
             "without conflict, so it measures sensitivity and is no test of conflict.",
             log_worst_case=belief.log_worst_case,
         )
+    if belief.nuisance is not None:
+        section.say(f"Throughout, any other parameter keeps its prior given {belief.parameter}.")
     return section
 
 

@@ -12,7 +12,7 @@ from replicate.display import from_log
 from replicate.plots.canvas import COLOURS, label, new_figure, ratio_axis, style
 from replicate.plots.panels import plot_belief, plot_check
 
-WEIGHTS = np.linspace(0, 1, 201)[:-1] ** 2
+WEIGHTS = np.sin(np.linspace(0, np.pi / 2, 201)[:-1]) ** 2  # finest at both ends
 WEIGHT = "Weight ε of any other prior"
 
 
