@@ -1,7 +1,9 @@
 """Reproduce the paper, verify its numbers, or check a prior of your own."""
 
 import argparse
+import gc
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -34,4 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    if isinstance(sys.stdout, io.TextIOWrapper):  # an ASCII pipe must not choke on "ε"
+        sys.stdout.reconfigure(errors="backslashreplace")
+    gc.disable()  # collecting while SciPy and pandas load, and again at exit, costs 0.2 s
+    status = main()
+    gc.freeze()
+    sys.exit(status)

@@ -27,6 +27,9 @@ from replicate.results import Bounds, Evidence, EvidenceBounds, Region
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+END_OF_LINE = 10**6
+"""A coordinate far enough out to stand for an end of the parameter space."""
+
 
 class Nuisance(Protocol):
     """What a model with nuisance parameters supplies, so that its whole prior π can be moved."""
@@ -66,6 +69,7 @@ class Belief:
     def from_likelihood(cls, parameter: str, scale: Scale, prior: Any, curve: Any) -> Self:
         """By Bayes' rule, where `curve` is log m(x|ψ)."""
         posterior, log_mean = prior.times(curve)
+        require_possible(log_mean)
         return cls(parameter, scale, prior, posterior, curve, -log_mean, log_mean)
 
     def reweighted(self, prior: Any) -> Self:
@@ -83,7 +87,12 @@ class Belief:
     @quiet
     def estimate(self) -> Real:
         """The value with the most evidence in its favour, of those the prior allows."""
-        return plain(self.scale.back(self._summit))
+        estimate = self.scale.back(self._summit)
+        if anywhere(np.isinf(estimate)):
+            raise ArithmeticError(
+                f"there is no estimate: the ratio stays high as {self.parameter} goes to infinity"
+            )
+        return plain(estimate)
 
     @property
     @quiet
@@ -139,7 +148,7 @@ class Belief:
         """The smallest set {RB ≥ c} with posterior probability at least γ."""
         gamma = arguments.single("gamma", arguments.fraction("gamma", gamma))
         self.require_single("a region")
-        if gamma == 0:
+        if gamma == 0 and not self.discrete:
             return self._region(self.scale.members([self.estimate]))
         support = self.prior.support
         if gamma == 1:
@@ -235,7 +244,7 @@ class Belief:
 
     def log_density(self, distribution: Any, u: Real) -> Real:
         """A distribution's log density for ψ itself; at an end of the space, its limit."""
-        u = choose(abs(u) == np.inf, np.sign(u) * 10**6, u)
+        u = choose(abs(u) == np.inf, np.sign(u) * END_OF_LINE, u)
         return distribution.log_pdf(u) - self.scale.log_jacobian(u)
 
     def require_single(self, task: str) -> None:
@@ -244,6 +253,9 @@ class Belief:
                 f"{task} needs one data set and one prior, but this belief holds an array of "
                 f"shape {np.shape(self.log_marginal)}: update on one at a time"
             )
+
+    def require_posterior(self) -> None:
+        require_possible(self.log_marginal)
 
     @property
     def _summit(self) -> Real:
@@ -267,6 +279,15 @@ class Belief:
 
 
 _INSIDE = "it is unbounded at this end of the parameter space, so ask about a value inside"
+
+
+def require_possible(log_marginal: Real) -> Real:
+    if anywhere(log_marginal == -np.inf):
+        raise ValueError(
+            "the data are impossible under this prior: choose one that gives some probability "
+            "to values with a positive likelihood"
+        )
+    return log_marginal
 
 
 def _share(epsilon: Real) -> Real:

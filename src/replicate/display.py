@@ -1,6 +1,7 @@
 """Numbers as text. Working from logs shows values that floating point cannot hold."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from replicate.numerics.arrays import Real
 def from_log(log_value: Real, digits: int = 4) -> str:
     """exp(log_value) to so many significant digits: "2.407", "6.159e-70", "1.3e+21714"."""
     if np.ndim(log_value):
-        formatter = {"all": lambda each: from_log(each, digits)}
-        return np.array2string(log_value, separator=", ", threshold=8, formatter=formatter)  # type: ignore[call-overload, no-any-return, unused-ignore]
+        formatter: Any = {"all": lambda each: from_log(each, digits)}
+        return np.array2string(log_value, separator=", ", threshold=8, formatter=formatter)
     if not 700 < abs(log_value) < math.inf:
         return f"{math.exp(log_value):.{digits}g}"
     exponent, rest = divmod(log_value / math.log(10), 1)

@@ -25,6 +25,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 def read(prior: Any, scale: Scale, name: str = "prior") -> Any:
     """The prior as a distribution on the scale's coordinate, in closed form if it has one."""
     if isinstance(scale, Labels):
+        prior = prior.pmf(scale.values) if hasattr(prior, "logpmf") else prior
         return Points(np.log(masses(prior, (len(scale.values),), name)))
     if (closed := _closed_form(prior, scale, name)) is not None:
         return closed
@@ -128,7 +129,7 @@ class SciPyPrior(Distribution):
     @cached_property
     def landmarks(self) -> Array:
         marks = np.r_[self.quantiles, ladder(self.centre, self.spread)[[0, 2, -3, -1]]]
-        return np.clip(marks[np.isfinite(marks)], *self.support.pairs[0])
+        return np.asarray(np.clip(marks[np.isfinite(marks)], *self.support.hull))
 
     def log_pdf(self, u: Real) -> Real:
         """Where ψ rounds to an end of the parameter space, the density continues as a power."""
@@ -139,7 +140,7 @@ class SciPyPrior(Distribution):
                 u <= self._resolved[0], left, np.where(u >= self._resolved[1], right, 0)
             )
             logs = np.where(slope != 0, logs + slope * (u - reached), logs)
-        low, high = self.support.pairs[0]
+        low, high = self.support.hull
         in_bulk = (u > self.quantiles[0]) & (u < self.quantiles[-1])
         return np.where((u < low) | (u > high) | ~((logs < np.inf) | in_bulk), -np.inf, logs)[()]
 

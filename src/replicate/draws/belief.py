@@ -36,7 +36,7 @@ def from_draws(posterior: Any, prior: Any, var_name: str | None = None) -> Any:
                 raise ValueError(f"prior has no draws of {name}: give them, or a distribution")
             prior = reading.flat("prior", own)
         beliefs[name] = DrawsBelief(name, estimate(reading.flat("posterior", draws), prior))
-        beliefs[name].require_enough_draws()
+        beliefs[name].require_posterior()
     return beliefs.get(var_name or "the parameter", beliefs)
 
 
@@ -121,7 +121,7 @@ class DrawsBelief(Belief):
         if self.discrete:
             likely = self.prior.log_weights > self.prior.log_weights.max() - 7
             return np.asarray(self._draws.points[likely | (self._draws.counts > 0)])
-        low, high = self.scale.back(np.array(self.prior.support.pairs[0]))
+        low, high = self.scale.back(np.array(self.prior.support.hull))
         values = self.scale.grid([(self.prior.centre, 3.5 * self.prior.spread)])
         return np.union1d(values[(low < values) & (values < high)], self._draws.points)
 
@@ -131,7 +131,7 @@ class DrawsBelief(Belief):
     def require_single(self, task: str) -> None:
         """Draws are always of one quantity."""
 
-    def require_enough_draws(self) -> None:
+    def require_posterior(self) -> None:
         if (size := self.effective_sample_size) >= FEWEST_EFFECTIVE:
             return
         cause, remedy = "reweighted to this prior", "refit the model with it, or lower ε"
@@ -161,7 +161,7 @@ class DrawsBelief(Belief):
     @cached_property
     @quiet
     def _update(self) -> tuple[Any, float]:
-        self.require_enough_draws()
+        self.require_posterior()
         posterior, log_mean = self.prior.times(self.curve)
         original = log_mean if self._new_prior is None else self._draws.prior.log_mean(self.curve)
         return posterior, float(log_mean - original)

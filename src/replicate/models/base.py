@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from replicate import priors
-from replicate.belief import Belief
+from replicate.belief import Belief, require_possible
 from replicate.numerics.arrays import Real, exp, plain, quiet
 from replicate.numerics.scales import Scale
 
@@ -38,7 +38,7 @@ class OneParameterModel(ABC):
         scale = self._scale(None)
         prior, q = priors.read(prior, scale), priors.read(q, scale, "q")
         likelihood = self._likelihood(scale, prior)
-        return plain(q.log_mean(likelihood) - prior.log_mean(likelihood))
+        return plain(q.log_mean(likelihood) - require_possible(prior.log_mean(likelihood)))
 
     def marginal_ratio(self, prior: Any, q: Any) -> Real:
         """m_Q(x)/m(x): how much more probable the data are under q than under the prior."""

@@ -49,23 +49,26 @@ class Bernoulli(OneParameterModel):
     def check_prior(self, prior: Any) -> Check:
         """The check (8) on the number of successes, and the worst case (9)."""
         prior, n, t = priors.read(prior, _SCALE), self.n, self.successes
-        log_worst = -prior.log_mean(self._likelihood(_SCALE, prior))
         if isinstance(prior, LogitBeta):
             log_tail = beta_binomial_log_tail(n, t, prior.a, prior.b)
         else:
-            log_tail = CountPredictive(prior, n).log_tail(t)
+            log_tail = CountPredictive(prior, arguments.single("n", n)).log_tail(t)
+
+        def log_fit(counts: Real) -> Real:
+            """The log predictive mass, relative to the most that any θ could give."""
+            if isinstance(prior, LogitBeta):
+                return prior.log_mean(BetaHill(counts, n - counts))
+            return CountPredictive(prior, n).log_pdf(counts) - log_mode(n, counts)
 
         def tabulate() -> tuple[Array, Array]:
             bulk = n * _SCALE.back(prior.centre + prior.spread * np.linspace(-4, 4, 101))
             noise = 4 * np.sqrt(bulk[50] + 1) * np.linspace(-1, 1, 101)
             counts = np.r_[np.linspace(0, n, 201), bulk, bulk[50] + noise, t]
             counts = np.unique(np.clip(np.rint(counts), 0, n))
-            if isinstance(prior, LogitBeta):
-                return counts, log_mode(n, counts) + prior.log_mean(BetaHill(counts, n - counts))
-            return counts, CountPredictive(prior, n).log_pdf(counts)
+            return counts, log_fit(counts) + log_mode(n, counts)
 
         name = "the number of successes"
-        return Check(name, t, plain(log_tail), plain(log_worst), tabulate, discrete=True)
+        return Check(name, t, plain(log_tail), plain(-log_fit(t)), tabulate, discrete=True)
 
     def _scale(self, prior: Any) -> Logit:
         return _SCALE

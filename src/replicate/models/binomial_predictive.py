@@ -1,5 +1,6 @@
 """The prior predictive of a number of successes, at a cost that does not grow with n."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,20 +36,24 @@ class CountPredictive(Predictive):
 
     n: float
 
-    def log_tail(self, t: float) -> Real:
+    def log_tail(self, t: Real) -> Real:
         """The check (8)."""
-        n = self.n
-        marks = np.r_[n * special.expit(self.prior.landmarks), np.linspace(0, n, 9), t]
-        grid = np.r_[-1, np.rint(marks), n + 1]
+        n, rounding = self.n, 1e-15 * self.n
+        marks = np.r_[n * special.expit(self.prior.landmarks), np.linspace(0, n, 9), np.ravel(t)]
         masses = Scanned.search(
-            lambda k: self.log_pdf(np.clip(k, 0, n)), grid, thorough=False, flat=True
-        )
-        pairs = masses.above_point(t).pairs
-        return self.log_others(
-            [(np.floor(low + 1e-6) + 1, np.ceil(high - 1e-6)) for low, high in pairs]
+            lambda k: self.log_pdf(np.clip(k, 0, n)),
+            np.r_[-1, np.rint(marks), n + 1],
+            thorough=False,
+            flat=True,
         )
 
-    def log_others(self, runs: list[tuple[float, float]]) -> Real:
+        def one(count: int) -> Real:
+            low, high = np.transpose(masses.above_point(count).pairs)
+            return self.log_others(np.c_[np.floor(low + rounding) + 1, np.ceil(high - rounding)])
+
+        return _for_each_count(one, t)
+
+    def log_others(self, runs: Real) -> Real:
         """The log probability of the counts outside some runs, each from first to last + 1."""
         ends = np.where(
             np.less_equal(runs, 0), -np.inf, np.where(np.greater(runs, self.n), np.inf, runs)
@@ -66,6 +71,11 @@ class CountPredictive(Predictive):
 
     def _landmarks(self, t: Array) -> Array:
         return BetaHill(t, self.n - t).landmarks
+
+
+def _for_each_count(function: Callable[[int], Real], t: Real) -> Real:
+    counts, order = np.unique(t, return_inverse=True)
+    return np.array([function(int(count)) for count in counts])[order]
 
 
 def beta_binomial_log_tail(n: Real, t: Real, a: Real, b: Real) -> Real:
@@ -97,8 +107,7 @@ class BetaBinomial:
     def log_tail(self, t: Real) -> Real:
         many = isinstance(t, np.ndarray)
         if self.n > min(LISTED * (t.size if many else 1), 10**7):
-            counts, order = np.unique(t, return_inverse=True)
-            return np.array([self._integrated(int(count)) for count in counts])[order]
+            return _for_each_count(self._integrated, t)
         depths = self._depths(0, self.n)
         masses, _ = Points.normalised(self.sign * depths)
         return Table(self.sign * np.log(depths)).log_below(masses, t.astype(int) if many else t)
@@ -124,7 +133,7 @@ class BetaBinomial:
             logs = log_mode(n, k) + prior.log_mean(BetaHill(k, n - k))
             listed = near[np.clip(k, first, last).astype(int) - first]
             far = np.maximum(np.abs(logs - logs[0]), listed) * (near.max() > 0)
-            return np.where((first <= k) & (k <= last), listed, far)[1:]
+            return np.asarray(np.where((first <= k) & (k <= last), listed, far)[1:])
 
         level = depth(np.array([float(t)]))[0] * (1 + self.sign * TIE)
 

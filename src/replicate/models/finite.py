@@ -71,7 +71,7 @@ class Rows:
     prior: Array
 
     def read(self, q: Any) -> Array | None:
-        return None if np.ndim(q) == 1 else self.model._read(q, "q")
+        return None if np.ndim(q) <= 1 else self.model._read(q, "q")
 
     def towards(self, q: Array, epsilon: float) -> Array:
         joint, _ = Points.normalised(((1 - epsilon) * self.prior + epsilon * q).ravel())
@@ -96,4 +96,4 @@ class Rows:
 
 def _conditional(logs: Array, otherwise: Real) -> Array:
     totals = special.logsumexp(logs, axis=1, keepdims=True)
-    return np.where(totals > -np.inf, logs - totals, otherwise)
+    return np.asarray(np.where(totals > -np.inf, logs - totals, otherwise))

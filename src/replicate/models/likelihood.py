@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from replicate import arguments
+from replicate.belief import Belief
 from replicate.models.base import OneParameterModel
-from replicate.numerics.arrays import Array, Real
+from replicate.numerics.arrays import Array, Real, quiet
 from replicate.numerics.distributions import Distribution
 from replicate.numerics.scales import Scale, Shift, scale_for
 from replicate.numerics.scanning import Scanned
@@ -41,6 +42,15 @@ class Model(OneParameterModel):
                 f"support={self.support!r} is not allowed: give (low, high), low < high"
             )
 
+    @quiet
+    def update(self, prior: Any) -> Belief:
+        """What the data say under a prior. A peak that only the quadrature met is kept too."""
+        belief = super().update(prior)
+        curve = belief.curve.including(belief.posterior.landmarks)
+        if len(curve.turns) == len(belief.curve.turns):
+            return belief
+        return Belief.from_likelihood(self.parameter, belief.scale, belief.prior, curve)
+
     def _scale(self, prior: Any) -> Scale:
         return scale_for(*map(float, self.support))
 
@@ -57,9 +67,8 @@ class Model(OneParameterModel):
                 exact = self._evaluate(scale.back(np.asarray(u)))
                 logs = np.where(at_end & (exact < np.inf), exact, logs)
             broken = ~(logs < np.inf)
-            if (
-                culprits := np.extract(broken & (np.abs(u - prior.centre) < 8 * prior.spread), u)
-            ).size:
+            culprits = np.extract(broken & (np.abs(u - prior.centre) < 8 * prior.spread), u)
+            if culprits.size:
                 value = scale.back(culprits[0])
                 raise ValueError(
                     f"log_likelihood({value:g}) is {self._evaluate(value)}: it must be a number or "

@@ -107,7 +107,8 @@ class NormalLocationScale:
 
         def tabulate() -> tuple[Array, Array]:
             reach = min(4 * predictive.spread, 2.5) * np.array([-1.5, 1])
-            grid = covering(*(unit * np.exp(predictive.centre + reach)), self.variance)
+            low, high = unit * np.exp(predictive.centre + reach)
+            grid = covering(low, high, self.variance)
             grid = grid[grid > 0]
             return grid, predictive.log_pdf(np.log(grid / unit)) - np.log(grid)
 

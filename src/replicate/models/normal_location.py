@@ -47,19 +47,20 @@ class NormalLocation(OneParameterModel):
             prior, error = Normal(*normal), self._standard_error
             predictive = Normal(prior.mean, (prior.sd**2 + error**2) ** 0.5)
             log_tail = predictive.log_both_tails(t)
+            log_worst = -prior.log_mean(NormalHill(t, error))
         else:
             scale = self._scale(None)
             t, error = scale.forward(self.mean), arguments.single("sd / √n", self._standard_error)
             prior = priors.read(prior, scale)
             predictive = MeanPredictive(prior, error)
             log_tail = predictive.density(t).log_below(predictive, t)
+            log_worst = Normal(0.0, error).log_height - predictive.log_pdf(t)
 
         def tabulate() -> tuple[Array, Array]:
             reach = 4 * np.hypot(prior.spread, error)
             grid = covering(prior.centre - reach, prior.centre + reach, t)
             return scale.back(grid), predictive.log_pdf(grid)
 
-        log_worst = -prior.log_mean(NormalHill(t, error))
         return Check("the sample mean", self.mean, plain(log_tail), plain(log_worst), tabulate)
 
     @property

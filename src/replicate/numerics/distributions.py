@@ -21,12 +21,13 @@ from replicate.numerics.quadrature import (
 from replicate.numerics.sets import LINE, Intervals, Subset
 from replicate.numerics.special import log_difference
 
+DISJOINT = "q and the prior have no value in common, so no path joins them: widen q"
+
 
 class Distribution(ABC):
     """A continuous distribution. Given its log density, everything else is by quadrature."""
 
     support: Intervals = LINE
-    """One interval."""
 
     @abstractmethod
     def log_pdf(self, u: Real) -> Real: ...
@@ -83,7 +84,10 @@ class Distribution(ABC):
         return float(np.average(values, weights=weights))
 
     def times(self, curve: Curve) -> tuple["Distribution", Real]:
-        """Bayes' rule: the posterior for a log likelihood, and the log of the likelihood's mean."""
+        """Bayes' rule: the posterior for a log likelihood, and the log of the likelihood's mean.
+
+        If that mean is 0 there is no posterior, and the prior stands in for it.
+        """
         if self.landmarks.ndim > 1 or curve.landmarks.ndim > 1:
             raise ValueError(
                 "arrays of statistics or of hyperparameters need a conjugate prior: with this "
@@ -91,17 +95,19 @@ class Distribution(ABC):
             )
         landmarks = np.concatenate([self.landmarks, curve.landmarks])
         posterior = Density(lambda u: self.log_pdf(u) + curve(u), landmarks, self.support)
-        return posterior, posterior.log_total
+        return posterior if posterior.log_total > -np.inf else self, posterior.log_total
 
     def log_mean(self, curve: Curve) -> Real:
         return self.times(curve)[1]
 
     def towards(self, other: "Distribution", epsilon: float) -> "Distribution":
         """The distribution with density proportional to self^(1 − ε) · other^ε."""
+        if not (support := self.support & other.support).pairs:
+            raise ValueError(DISJOINT)
         return Density(
             lambda u: (1 - epsilon) * self.log_pdf(u) + epsilon * other.log_pdf(u),
             np.concatenate([self.landmarks, other.landmarks]),
-            self.support & other.support,
+            support,
         )
 
     def mixed(self, other: "Distribution", log_odds: float) -> "Distribution":
@@ -110,7 +116,7 @@ class Distribution(ABC):
 
     @cached_property
     def _edges(self) -> Array:
-        return np.unique(np.clip(with_tails(self.landmarks), *self.support.pairs[0]))
+        return np.unique(np.clip(with_tails(self.landmarks), *self.support.hull))
 
     def _log_direct(self, low: Real, high: Real) -> Real:
         edges = np.clip(self._edges, np.reshape(low, (-1, 1)), np.reshape(high, (-1, 1)))
@@ -135,18 +141,13 @@ class Density(Distribution):
 
     def __init__(self, log_f: Function, landmarks: Array, support: Intervals = LINE) -> None:
         self._log_f, self.support = log_f, support
-        edges = np.clip(with_tails(landmarks), *(support.pairs or ((0, 0),))[0])
+        edges = np.clip(with_tails(landmarks), *support.hull)
         self._rule: Rule = integrate_rows(lambda u, _: log_f(u), edges)
         self.log_total = float(self._rule.log_totals[0])
-        if self.log_total == -np.inf:
-            raise ValueError(
-                "the prior gives no probability to the values that the likelihood, or the "
-                "contaminating prior, allows: choose one whose support reaches them"
-            )
         self._edges = np.append(np.sort(self._rule.lows), edges[-1])
 
     def log_pdf(self, u: Real) -> Real:
-        low, high = self.support.pairs[0]
+        low, high = self.support.hull
         return choose((u < low) | (u > high), -np.inf, self._log_f(u) - self.log_total)
 
     @property
@@ -174,8 +175,7 @@ class Mixture(Distribution):
 
     def __init__(self, parts: tuple[Distribution, ...], log_weights: Array) -> None:
         self.parts, self.log_weights = parts, log_weights
-        ends = np.array([part.support.pairs[0] for part in parts])
-        self.support = Intervals(((ends.min(), ends.max()),))
+        self.support = Intervals.union(np.concatenate([part.support.pairs for part in parts]))
 
     def _sum(self, term: Callable[[Distribution], Real]) -> Real:
         terms = [term(part) + w for part, w in zip(self.parts, self.log_weights, strict=True)]
@@ -209,7 +209,7 @@ class Mixture(Distribution):
         posteriors, log_means = zip(*(part.times(curve) for part in self.parts), strict=True)
         log_weights = self.log_weights + log_means
         total = np.logaddexp.reduce(log_weights)
-        return Mixture(posteriors, log_weights - total), total
+        return Mixture(posteriors, log_weights - total) if total > -np.inf else self, total
 
 
 @dataclass(eq=False)
@@ -222,10 +222,7 @@ class Points:
     def normalised(cls, logs: Array) -> tuple[Self, float]:
         total = np.logaddexp.reduce(logs)
         if total == -np.inf:
-            raise ValueError(
-                "the prior gives no probability to the points that the likelihood, or the "
-                "contaminating prior, allows: give some to at least one of them"
-            )
+            raise ValueError(DISJOINT)
         return cls(logs - total), total
 
     @property
@@ -243,7 +240,8 @@ class Points:
         return float(np.average(values, weights=np.exp(logs - logs.max())))
 
     def times(self, table: Table) -> tuple[Self, float]:
-        return self.normalised(self.log_weights + table.values)
+        logs = self.log_weights + table.values
+        return self.normalised(logs) if logs.max() > -np.inf else (self, -np.inf)
 
     def log_mean(self, table: Table) -> float:
         return float(np.logaddexp.reduce(self.log_weights + table.values))

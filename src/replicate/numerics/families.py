@@ -33,7 +33,7 @@ class Family(Distribution):
 
     @property
     def parameters(self) -> tuple[Real, ...]:
-        return tuple(getattr(self, name) for name in self.__match_args__)
+        return tuple(getattr(self, name) for name in self.__dataclass_fields__)
 
     @property
     def landmarks(self) -> Array:

@@ -114,7 +114,7 @@ class Table:
     def smallest(self, points: Any, content: float) -> Subset:
         order = np.argsort(-self.values)
         running = np.logaddexp.accumulate(points.log_weights[order])
-        last = np.searchsorted(running, min(np.log(content), running[-1]) - 1e-14)
+        last = np.searchsorted(running, np.clip(np.log(content), -1e300, running[-1]) - 1e-14)
         return Subset(self.values >= self.values[order[last]] - TIE)
 
 

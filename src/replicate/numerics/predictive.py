@@ -59,7 +59,7 @@ class Predictive(ABC):
         """log ∫ π(shift + v) kernel(v) dv, for each row of the kernel's landmarks."""
         offset = shift[:, None]
         edges = with_tails(np.c_[landmarks, self.prior.landmarks - offset])
-        low, high = self.prior.support.pairs[0]
+        low, high = self.prior.support.hull
         return integrate_rows(
             lambda v, i: self.prior.log_pdf(np.clip(v + shift[i], low, high)) + log_kernel(v, i),
             np.clip(edges, low - offset, high - offset),

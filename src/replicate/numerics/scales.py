@@ -59,8 +59,9 @@ class Scale(ABC):
         """Whether points lie outside a support by more than rounding."""
         if support is LINE:
             return False
-        low, high = self.back(np.array(support.pairs[0]))
-        return (self.back(u) < low - 1e-15 * abs(low)) | (self.back(u) > high + 1e-15 * abs(high))
+        low, high = self.back(np.transpose(support.pairs))
+        value = np.asarray(self.back(u))[..., None]
+        return ((value < low - 1e-15 * abs(low)) | (value > high + 1e-15 * abs(high))).all(axis=-1)
 
     def members(self, listed: Any) -> Any:
         """A set on the coordinate, from a list of (low, high) intervals or of points."""

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import scipy
@@ -43,13 +43,13 @@ class Scanned(Curve):
         """Find the turning points from a first grid, adding points where the curve bends."""
         grid = np.unique(grid)
         values = function(grid)
-        flat = flat or np.count_nonzero(values[1:-1] > values.max() - TIE) > 3
+        flat = flat or int(np.sum(values[1:-1] > values.max() - TIE)) > 3
         grid, values = _pin_turns(function, grid, values)
         if thorough:
             for _ in range(6):
                 grid, values = _merge(function, grid, values, _bends(grid, values))
             grid, values = _pin_turns(function, grid, values)
-        return cls(function, grid, values, bool(flat))
+        return cls(function, grid, values, flat)
 
     @classmethod
     def around(cls, function: Function, landmarks: Array) -> Self:
@@ -57,6 +57,11 @@ class Scanned(Curve):
         marks = np.unique(landmarks)
         between = marks[:-1, None] + np.diff(marks)[:, None] * np.linspace(0, 1, 5)
         return cls.search(function, np.r_[between.ravel(), outwards(marks[0], marks[-1])])
+
+    def including(self, points: Array) -> Self:
+        """The same curve, with any further turning points that these points reveal."""
+        known = _merge(self.function, self.grid, self.values, points)
+        return type(self)(self.function, *_pin_turns(self.function, *known), self.flat)
 
     def __call__(self, u: Real) -> Real:
         return self.function(u)
@@ -80,13 +85,14 @@ class Scanned(Curve):
         return np.unique(self.grid[inner])
 
     def above(self, level: Real) -> Intervals:
+        level = level + TIE * self.flat
         ends = [self._crossing(climb, heights, level) for climb, heights in self._flanks]
         return Intervals(tuple(zip(ends[::2], ends[1::2], strict=True)))
 
     def above_point(self, u: Real) -> Intervals:
         level = self(u)
         # Beside a smooth summit, the full allowance for ties would span real probability.
-        return self.above(level + (TIE if self.flat else np.fmin(TIE, 1e-10 * (self.top - level))))
+        return self.above(level + TIE * (not self.flat) * np.fmin(1, self.top - level))
 
     def _crossing(self, climb: Array, heights: Array, level: Real) -> Real:
         """Where a flank passes a level: its foot if it is all higher, its peak if none of it is."""
@@ -103,7 +109,7 @@ class Scanned(Curve):
 def outwards(low: float, high: float) -> Array:
     """Points in growing strides from both ends of a range, as far as anything of interest."""
     strides = (high - low) * _STRIDES
-    return np.clip(np.r_[low - strides, high + strides], -FAR, FAR)
+    return np.asarray(np.clip(np.r_[low - strides, high + strides], -FAR, FAR))
 
 
 def _roots(function: Function, under: Array, over: Array, levels: Array) -> Array:
@@ -121,7 +127,7 @@ def _roots(function: Function, under: Array, over: Array, levels: Array) -> Arra
         return np.asarray(under + np.array(steps) * (over - under))
     from scipy.optimize.elementwise import find_root
 
-    tolerances = {"xatol": 1e-15, "fatol": 0.0}
+    tolerances: Any = {"xatol": 1e-15, "fatol": 0.0}
     found = find_root(gap, (0.0, 1.0), args=(under, over, levels), tolerances=tolerances)
     if not found.success.all():
         raise ArithmeticError("the boundary of a level set could not be found")
@@ -140,8 +146,8 @@ def _turning_indices(values: Array) -> list[int]:
     changes = np.flatnonzero(signs[1:] != signs[:-1])
     if len(changes) > MOST_TURNS:
         raise ArithmeticError(
-            f"the likelihood turns more than {MOST_TURNS} times: it must be a smooth function "
-            "of the parameter, free of simulation noise"
+            f"the likelihood turns more than {MOST_TURNS} times: narrow its support, or "
+            "if it is simulated, smooth it"
         )
     return [
         moves[i] + 1 + int(np.argmax(signs[i] * values[moves[i] + 1 : moves[i + 1] + 1]))

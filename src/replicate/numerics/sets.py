@@ -24,6 +24,10 @@ class Intervals:
 
     pairs: tuple[tuple[Real, Real], ...]
 
+    @property
+    def hull(self) -> tuple[Real, Real]:
+        return (self.pairs[0][0], self.pairs[-1][1]) if self.pairs else (0.0, 0.0)
+
     def log_mass(self, measure: Measure) -> Real:
         return _log_probability([measure.log_mass(*pair) for pair in self.pairs] or [-np.inf])
 
@@ -31,7 +35,7 @@ class Intervals:
         """Summed from the tails and gaps, because one minus the inside would cancel."""
         if not self.pairs:
             return 0.0
-        tails = measure.log_outside(self.pairs[0][0], self.pairs[-1][1])
+        tails = measure.log_outside(*self.hull)
         gaps = [measure.log_mass(left[1], right[0]) for left, right in pairwise(self.pairs)]
         return _log_probability([tails, *gaps])
 
