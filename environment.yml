@@ -22,6 +22,7 @@ dependencies:
   - pytest
   - ruff
   - scipy-stubs
+  - xarray
   - pip
   - pip:
       - --editable .

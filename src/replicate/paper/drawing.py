@@ -13,7 +13,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from replicate import plots
 
-CREDIT = "Our figure: the paper has none."
+CREDIT = "Our figure, not the paper's."
 
 
 @contextmanager
