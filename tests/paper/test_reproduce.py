@@ -57,6 +57,14 @@ def test_failure_names_the_notebook_and_changes_nothing(checkout, out, source, c
     assert files(out) == OLD
 
 
+def test_a_missing_table_fails_the_run(checkout, out):
+    checkout.use_notebooks(idle="pass")
+    status, output = checkout.run("replicate", "reproduce", "--out", out)
+    assert status == 1
+    assert "no notebook has the inputs of Table 1" in output
+    assert files(out) == OLD
+
+
 def test_interrupt_leaves_no_kernel_and_changes_nothing(checkout, out):
     checkout.use_notebooks(
         slow="import os, time; open('id', 'w').write(str(os.getpid())); time.sleep(600)"

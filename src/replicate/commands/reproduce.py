@@ -39,6 +39,9 @@ def _reproduce(out: Path) -> None:
     with TemporaryDirectory(prefix="replicate-") as staged:
         with runner.running(runner.notebooks(), {"output_dir": staged}):
             count = _summarise(Path(staged))
+        for table in range(1, 10):
+            if not Path(staged, "data", "reproduced", f"table{table}.csv").exists():
+                raise RuntimeError(f"no notebook has the inputs of Table {table}: restore them")
         outputs.publish(Path(staged), out)
     print(f"Wrote data/reproduced/, figures/ and docs/replication.md in {out}")
     print(count)

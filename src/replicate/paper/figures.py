@@ -14,7 +14,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from replicate.paper import drawing
 from replicate.paper.ledger import VERDICTS, Entry
 from replicate.paper.parameters import Parameters
-from replicate.paper.parts import PARTS, Part, Values
+from replicate.paper.parts import LEVEL, PARTS, Part, Values
 from replicate.plots import COLOURS
 
 Pairs = Sequence[tuple[float, ...]]
@@ -83,7 +83,7 @@ def thesis(entries: Sequence[Entry], out: Path) -> None:
             for quantity in ("tail", "worst-case")
         )
         ax.plot(tails, worst, "o", ms=9, mfc="none", mec="black", label="The paper's samples")
-        ax.axvspan(2, 0.05, color=COLOURS["guide"], alpha=0.15, lw=0)
+        ax.axvspan(2, LEVEL, color=COLOURS["guide"], alpha=0.15, lw=0)
         ax.text(0.3, 3e10, "no\nconflict", ha="center", va="top")
         ax.set(xlim=(2, 5e-11), ylim=(0.7, 1e11))
         ax.set_xlabel("Tail probability of the data under the prior (more conflict to the right)")

@@ -10,6 +10,8 @@ from scipy import stats
 
 import replicate as rb
 
+LEVEL = 0.05  # a tail probability at or below this is called a conflict
+
 Values = Mapping[str, Any]
 
 

@@ -8,6 +8,7 @@ from scipy import optimize, stats
 
 from replicate.paper import formulas, ledger, text
 from replicate.paper.ledger import Entry
+from replicate.paper.parts import LEVEL
 from replicate.paper.published import Claim
 from replicate.paper.slips import SLIPS
 
@@ -21,7 +22,7 @@ def write(entries: Sequence[Entry], out: Path) -> None:
         [e for e in entries if e.claim.quantity == quantity] for quantity in ("tail", "worst-case")
     )
     calm, conflict = (
-        [w.computed for t, w in zip(tails, worst, strict=True) if (t.computed <= 0.05) == found]
+        [w.computed for t, w in zip(tails, worst, strict=True) if (t.computed <= LEVEL) == found]
         for found in (False, True)
     )
     first = next(entry for entry in tails if entry.claim.part.name == "variance")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import nbformat
@@ -51,7 +51,8 @@ def running(paths: Sequence[Path], parameters: dict[str, Any]) -> Iterator[dict[
             super().__init__(kernel_spec_manager=specs, **sockets, **options)
             kernels.append(self)
 
-    with TemporaryDirectory() as scratch, ThreadPoolExecutor(len(paths)) as pool:
+    short = min(gettempdir(), "/tmp", key=len)  # the path of a socket has room for 103 bytes
+    with TemporaryDirectory(dir=short) as scratch, ThreadPoolExecutor(len(paths)) as pool:
         futures = {}
         try:
             for path in paths:
@@ -94,9 +95,8 @@ def _execute(path: Path, parameters: dict[str, Any], kernel: type[AsyncKernelMan
         raise NotebookError(f"{path.name}: {type(error).__name__}: {error}") from error
     finally:
         loop.close()
-    if any(
-        out.output_type == "error" for cell in notebook.cells for out in cell.get("outputs", [])
-    ):
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    if any(output.output_type == "error" for output in outputs):  # papermill lets this one pass
         raise NotebookError(f"{path.name}: a cell called sys.exit()")
     return notebook
 

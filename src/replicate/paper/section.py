@@ -8,11 +8,9 @@ from typing import Any
 from replicate.paper import figures, ledger, text
 from replicate.paper.notebook import figure, say
 from replicate.paper.parameters import Parameters
-from replicate.paper.parts import PARTS, Values
+from replicate.paper.parts import LEVEL, PARTS, Values
 from replicate.paper.published import read_claims
 from replicate.paper.text import from_log
-
-LEVEL = 0.05  # a tail probability at or below this is called a conflict
 
 LogRatio = Callable[[Any, Any, Any], Any]  # of a model and the two parameters of Q
 
