@@ -54,6 +54,14 @@ def test_a_path_and_its_tangent(ax, kind):
     assert tangent[1, 1] - tangent[0, 1] == pytest.approx(chord, rel=0.01)
 
 
+def test_a_second_path_shares_the_scale_and_stays_in_view(ax):
+    for q in (stats.norm(1, 1), stats.norm(4, 1)):
+        rb.LinearContamination(MODEL.update(PRIOR), q).plot(ax, 0.0)
+    end = ax.lines[3].get_ydata()[-1]
+    assert end == pytest.approx(MODEL.update(q).ratio(0))
+    assert end < ax.get_ylim()[1]
+
+
 def test_a_users_name_is_not_read_as_mathematics(ax):
     name = r"$\nonsense$"
     draws = {"posterior": {name: np.random.default_rng(0).normal(0, 0.2, (2, 1000))}}

@@ -10,7 +10,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
@@ -88,6 +88,8 @@ def ratio_axis(ax: Axes, largest_log: float) -> Callable[[ArrayLike], Floats]:
     Large and small ratios are drawn as powers of ten, which need not fit in floating point.
     """
     linear = math.log(0.01) <= largest_log <= math.log(200)
+    if ax.lines:  # a second curve takes the scale of the first
+        linear = not isinstance(ax.yaxis.get_major_formatter(), FuncFormatter)
     if not linear:
         ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         ax.yaxis.set_major_formatter(lambda power, _: _power_of_ten(power))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from replicate.assessment.words import show, show_estimate
@@ -162,13 +163,15 @@ def plot_path(path: Contamination, ax: Axes | None = None, value: float | None =
     kind = "geometric" if isinstance(path, GeometricContamination) else "linear"
     height = ratio_axis(ax, max(logs))
     ax.plot(weights, height(logs), color=COLOURS[kind], label=f"{kind.title()} contamination")
-    ax.set_ylim(ax.get_ylim())
+    # Lines added as artists leave the limits to the path.
     with suppress(ArithmeticError):  # no tangent exists at a tie, or beyond floating point
         slope = path.derivative(value).ratio / math.exp(logs[0])
         start, step = height([logs[0], logs[0] + 1e-6])
         tangent = [start, start + slope * (step - start) * 1e6]
-        ax.plot([0, 1], tangent, ":", color=COLOURS[kind], lw=1.2, label="Its tangent at 0")
-    ax.axhline(float(height(0.0)), color=COLOURS["guide"], lw=1)
+        ax.add_artist(
+            Line2D([0, 1], tangent, lw=1.2, ls=":", c=COLOURS[kind], label="Its tangent at 0")
+        )
+    ax.add_artist(Line2D([0, 1], height([0, 0]), color=COLOURS["guide"], lw=1))
     ax.legend()
     label(
         ax,
