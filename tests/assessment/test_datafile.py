@@ -55,10 +55,12 @@ def test_named_column(read, text):
     assert read(text, "gain") == VALUES
 
 
-@pytest.mark.parametrize("header", ["", "\ufeff", "gain\n", '"gain, hours"\n', "gain (h; net)\n"])
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize(
+    "header", ["", "\ufeff", "gain\n", '"gain, hours"\n', "gain (h; net)\n", '"gain\nhours"\n']
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\n\n"])
 def test_only_column(read, header, end):
-    assert read(header + end.join(map(str, VALUES)) + end) == VALUES
+    assert read(header.replace("\n", end) + end.join(map(str, VALUES)) + end) == VALUES
 
 
 @pytest.mark.parametrize("header", ["", "y\n"])

@@ -41,7 +41,7 @@ def read_column(
     data = Path(path).read_bytes()
     try:
         layout = find_layout(data, name, binary, decimal)
-        values = _read_quickly(data, layout) if len(data) > LARGE else None
+        values = _read_quickly(Path(path), data, layout) if len(data) > LARGE else None
         if values is None:
             values = np.fromiter(_read_rows(data, layout), float)
         _refuse_summary_row(data, layout, len(values))
@@ -65,7 +65,7 @@ def _read_rows(data: bytes, layout: Layout) -> Iterator[float]:
             raise ValueError(f"line {line}: {error}") from None
 
 
-def _read_quickly(data: bytes, layout: Layout) -> NDArray[np.float64] | None:
+def _read_quickly(path: Path, data: bytes, layout: Layout) -> NDArray[np.float64] | None:
     """What `_read_rows` would return, or None if the file is not plainly regular."""
     import pandas as pd
 
@@ -73,11 +73,15 @@ def _read_quickly(data: bytes, layout: Layout) -> NDArray[np.float64] | None:
     start = sum(map(len, islice(raw_lines, layout.header_line)))
     stream = io.BytesIO(data)
     stream.seek(start)
+    # pandas reads a path on several cores, but counts the lines above a header in its own way.
+    by_path = layout.header_line <= 1 and path.is_file()
     types = dict.fromkeys(range(layout.width), "S1")
     types[layout.index] = "category" if layout.words else "float64"
     try:
         table = pd.read_csv(
-            stream,
+            path.absolute() if by_path else stream,
+            skiprows=layout.header_line if by_path else 0,
+            compression=None,
             sep=layout.separator,
             decimal=layout.decimal,
             header=None,
