@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from replicate import arguments
-from replicate.numerics.arrays import Array, Real
+from replicate.numerics.arrays import Array, Real, anywhere
 from replicate.numerics.distributions import Distribution, Mixture, Points
 from replicate.numerics.families import LogInverseGamma, LogitBeta, Normal
 from replicate.numerics.quadrature import FAR, ladder
@@ -143,6 +143,19 @@ class SciPyPrior(Distribution):
         low, high = self.support.hull
         in_bulk = (u > self.quantiles[0]) & (u < self.quantiles[-1])
         return np.where((u < low) | (u > high) | ~((logs < np.inf) | in_bulk), -np.inf, logs)[()]
+
+    def require_reach(self, log_mean: Real) -> None:
+        """SciPy takes some log densities as the log of a density, which underflows at e⁻⁷⁴⁵."""
+        if not anywhere(log_mean < -650):
+            return
+        strides = self.spread * 2.0 ** np.arange(0, 40, 0.25)
+        for u in self.centre - strides, self.centre + strides:
+            logs = self.log_pdf(u[~self.scale.excludes(self.support, u)])
+            if (logs == -np.inf).any() and -750 < logs[logs > -np.inf].min(initial=0) < -100:
+                raise ArithmeticError(
+                    f"the data lie so far out that SciPy's density for {_describe(self.prior)} "
+                    f"underflows there: widen {self.name}, for the conflict is beyond doubt"
+                )
 
     def _evaluate(self, u: Real) -> tuple[Real, Real]:
         """The log density at the nearest ψ that floating point holds, and that ψ's coordinate."""

@@ -8,8 +8,9 @@ from scipy import stats
 
 import replicate as rb
 from replicate.numerics.arrays import quiet
-from replicate.numerics.families import LogInverseGamma, LogitBeta, Student
+from replicate.numerics.families import LogInverseGamma, LogitBeta
 from replicate.numerics.hills import BetaHill
+from replicate.numerics.student import Student
 
 UNIFORM = np.full(4, 0.25)
 D1 = rb.FiniteModel([0.1, 0.2, 0.3, 0.4]).update(UNIFORM)

@@ -49,16 +49,19 @@ class Bernoulli(OneParameterModel):
     def check_prior(self, prior: Any) -> Check:
         """The check (8) on the number of successes, and the worst case (9)."""
         prior, n, t = priors.read(prior, _SCALE), self.n, self.successes
-        if isinstance(prior, LogitBeta):
-            log_tail = beta_binomial_log_tail(n, t, prior.a, prior.b)
-        else:
-            log_tail = CountPredictive(prior, arguments.single("n", n)).log_tail(t)
 
         def log_fit(counts: Real) -> Real:
             """The log predictive mass, relative to the most that any θ could give."""
             if isinstance(prior, LogitBeta):
                 return prior.log_mean(BetaHill(counts, n - counts))
-            return CountPredictive(prior, n).log_pdf(counts) - log_mode(n, counts)
+            predictive = CountPredictive(prior, arguments.single("n", n))
+            return predictive.log_pdf(counts) - log_mode(n, counts)
+
+        prior.require_reach(fit := log_fit(t))
+        if isinstance(prior, LogitBeta):
+            log_tail = beta_binomial_log_tail(n, t, prior.a, prior.b)
+        else:
+            log_tail = CountPredictive(prior, n).log_tail(t)
 
         def tabulate() -> tuple[Array, Array]:
             bulk = n * _SCALE.back(prior.centre + prior.spread * np.linspace(-4, 4, 101))
@@ -68,7 +71,7 @@ class Bernoulli(OneParameterModel):
             return counts, log_fit(counts) + log_mode(n, counts)
 
         name = "the number of successes"
-        return Check(name, t, plain(log_tail), plain(-log_fit(t)), tabulate, discrete=True)
+        return Check(name, t, plain(log_tail), plain(-fit), tabulate, discrete=True)
 
     def _scale(self, prior: Any) -> Logit:
         return _SCALE

@@ -12,10 +12,10 @@ from replicate.conflict import Check, LocationScaleCheck, covering
 from replicate.models.base import marginal_ratio
 from replicate.models.normal_gamma import Kernel, NormalGamma
 from replicate.numerics.arrays import Array, Function, Real, plain, quiet
-from replicate.numerics.families import LogInverseGamma, LogitBeta, Student
+from replicate.numerics.families import LogInverseGamma, LogitBeta
 from replicate.numerics.hills import BetaHill, GammaHill
 from replicate.numerics.scales import Log, Shift
-from replicate.numerics.scanning import Scanned, outwards
+from replicate.numerics.student import Student, student_ratio
 
 Component = Literal["mean", "variance"]
 
@@ -153,9 +153,9 @@ class Marginals:
         log_marginal = self.model._log_marginal(q, None, self.origin)
         if self.unit is None:
             before, after = _student(q), _student(q * likelihood)
-            curve = _student_ratio(before, after)
+            curve, lift = student_ratio(before, after)
             shift = Shift(self.origin)
-            return Belief("the mean", shift, before, after, curve, 0.0, log_marginal, nuisance)
+            return Belief("the mean", shift, before, after, curve, lift, log_marginal, nuisance)
         rate = (replace(q, rate=0.0) * likelihood).rate
         hill = GammaHill(likelihood.shape, np.log(rate / likelihood.shape / self.unit))
         prior = LogInverseGamma(q.shape, np.log(q.rate / q.shape / self.unit))
@@ -186,28 +186,3 @@ def _student(kernel: Kernel) -> Student:
     """The marginal distribution of μ."""
     scale = (kernel.rate / (kernel.shape * kernel.weight)) ** 0.5
     return Student(2 * kernel.shape, kernel.centre, scale)
-
-
-def _student_ratio(prior: Student, posterior: Student) -> Scanned:
-    """log RB for μ. It turns at the roots of a cubic, so under conflict it can have two peaks."""
-    width = posterior.scale
-    gap = (posterior.location - prior.location) / width
-    new, old, breadth = posterior.df + 1, prior.df + 1, prior.df * (prior.scale / width) ** 2
-    cubic = [
-        old - new,
-        (old - 2 * new) * gap,
-        old * posterior.df - new * (breadth + gap**2),
-        old * gap * posterior.df,
-    ]
-    roots = np.roots(cubic)
-    turns = posterior.location + width * np.sort(roots[roots.imag == 0].real)
-    near = [outwards(turn - width, turn + width) for turn in turns]
-    grid = np.unique(np.concatenate([turns, *near]))
-
-    def log_ratio(u: Real) -> Real:
-        return np.fmax(lift + posterior.log_kernel(u) - prior.log_kernel(u), -np.inf)
-
-    lift = posterior.log_height - prior.log_height
-    values = log_ratio(grid)
-    values[[0, -1]] = -np.inf
-    return Scanned(log_ratio, grid, values)

@@ -53,8 +53,9 @@ class NormalLocation(OneParameterModel):
             t, error = scale.forward(self.mean), arguments.single("sd / √n", self._standard_error)
             prior = priors.read(prior, scale)
             predictive = MeanPredictive(prior, error)
-            log_tail = predictive.density(t).log_below(predictive, t)
             log_worst = Normal(0.0, error).log_height - predictive.log_pdf(t)
+            prior.require_reach(-log_worst)
+            log_tail = predictive.density(t).log_below(predictive, t)
 
         def tabulate() -> tuple[Array, Array]:
             reach = 4 * np.hypot(prior.spread, error)
@@ -98,7 +99,7 @@ class MeanPredictive(Predictive):
                     "the sample mean is so improbable under this prior that its tail "
                     "probability cannot be computed; the conflict is beyond doubt"
                 )
-        return Scanned.search(self.log_pdf, np.r_[marks, ends], thorough=False)
+        return Scanned.survey(self.log_pdf, np.r_[marks, ends])
 
     def _log_pdf(self, t: Array) -> Array:
         """Far from the origin μ rounds too coarsely to resolve the kernel, so use μ − t there."""

@@ -95,10 +95,14 @@ class Distribution(ABC):
             )
         landmarks = np.concatenate([self.landmarks, curve.landmarks])
         posterior = Density(lambda u: self.log_pdf(u) + curve(u), landmarks, self.support)
+        self.require_reach(posterior.log_total - curve.top)
         return posterior if posterior.log_total > -np.inf else self, posterior.log_total
 
     def log_mean(self, curve: Curve) -> Real:
         return self.times(curve)[1]
+
+    def require_reach(self, log_mean: Real) -> None:  # noqa: B027
+        """Raise if a likelihood with this log mean, and peak 0, lies where the density is lost."""
 
     def towards(self, other: "Distribution", epsilon: float) -> "Distribution":
         """The distribution with density proportional to self^(1 − ε) · other^ε."""
@@ -204,6 +208,10 @@ class Mixture(Distribution):
     @property
     def spread(self) -> Real:
         return self.parts[np.argmax(self.log_weights)].spread
+
+    def require_reach(self, log_mean: Real) -> None:
+        for part in self.parts:
+            part.require_reach(log_mean)
 
     def times(self, curve: Curve) -> tuple[Distribution, Real]:
         posteriors, log_means = zip(*(part.times(curve) for part in self.parts), strict=True)

@@ -76,7 +76,7 @@ def integrate(log_f: Integrand, low: Array, high: Array, owner: Array, count: in
         rounding = 1e-14 * np.minimum(np.abs(totals), 1e300)
         allowed = totals + np.log(TOLERANCE + rounding) + rounding
         rough = np.maximum(error, edge_error) > allowed[owner]
-        cramped = rough & (high - low < 1e-14 * np.abs(low) + 1e-290)
+        cramped = rough & (high - low < 2e-15 * np.abs(low) + 1e-290)
         doubt = _add(doubt, owner[cramped], error[cramped])
         split = rough & ~cramped
         keep = ~split

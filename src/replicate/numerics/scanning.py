@@ -13,7 +13,7 @@ from replicate.numerics.quadrature import FAR
 from replicate.numerics.sets import Intervals
 
 MOST_TURNS = 400
-_ZOOM = np.linspace(0, 1, 17)
+_ZOOM = np.linspace(0, 1, 13)[1:-1]
 _STRIDES = 2.0 ** np.r_[-3:12, 12:64:4, 64:300:16]
 _DEPTHS = np.array([1, 4, 16, 64, 256, 1024])
 
@@ -21,13 +21,15 @@ _DEPTHS = np.array([1, 4, 16, 64, 256, 1024])
 class Scanned(Curve):
     """A curve known at a grid that holds all its turning points, and level beyond the grid."""
 
-    def __init__(self, function: Function, grid: Array, values: Array, flat: bool = False) -> None:
+    def __init__(
+        self, function: Function, grid: Array, values: Array, tie: float = 0.0, flat: bool = False
+    ) -> None:
+        """Values within `tie` are tied. Unless the top is `flat`, that allowance fades near it."""
         self.function, self.grid, self.values = function, grid, values
+        self.tie, self.flat = tie, flat
         self.top, self.bottom = float(values.max()), float(values.min())
-        self.flat = flat
-        """Whether ties may reach the top, as on a plateau."""
         last = len(grid) - 1
-        knots = [0, *_turning_indices(values), last]
+        knots = [0, *_turns(values)[1], last]
         if values[knots[1]] < values[0]:
             knots.insert(0, 0)
         if len(knots) % 2 == 0:
@@ -37,19 +39,22 @@ class Scanned(Curve):
         self.turns = tuple(self._places[knots[1:-1]])
 
     @classmethod
-    def search(
-        cls, function: Function, grid: Array, *, thorough: bool = True, flat: bool = False
-    ) -> Self:
+    def search(cls, function: Function, grid: Array) -> Self:
         """Find the turning points from a first grid, adding points where the curve bends."""
-        grid = np.unique(grid)
-        values = function(grid)
-        flat = flat or int(np.sum(values[1:-1] > values.max() - TIE)) > 3
+        grid, values = _evaluate(function, grid)
+        flat = _is_flat(values)
         grid, values = _pin_turns(function, grid, values)
-        if thorough:
-            for _ in range(6):
-                grid, values = _merge(function, grid, values, _bends(grid, values))
-            grid, values = _pin_turns(function, grid, values)
-        return cls(function, grid, values, flat)
+        for _ in range(6):
+            grid, values = _merge(function, grid, values, _bends(grid, values))
+        return cls(function, *_pin_turns(function, grid, values), 1e-14, flat)
+
+    @classmethod
+    def survey(
+        cls, integral: Function, grid: Array, tie: float = TIE, *, flat: bool = False
+    ) -> Self:
+        """The same for a function that is costly and inexact: the grid must show every turn."""
+        grid, values = _evaluate(integral, grid)
+        return cls(integral, *_pin_turns(integral, grid, values), tie, flat or _is_flat(values))
 
     @classmethod
     def around(cls, function: Function, landmarks: Array) -> Self:
@@ -61,7 +66,7 @@ class Scanned(Curve):
     def including(self, points: Array) -> Self:
         """The same curve, with any further turning points that these points reveal."""
         known = _merge(self.function, self.grid, self.values, points)
-        return type(self)(self.function, *_pin_turns(self.function, *known), self.flat)
+        return type(self)(self.function, *_pin_turns(self.function, *known), self.tie, self.flat)
 
     def __call__(self, u: Real) -> Real:
         return self.function(u)
@@ -85,14 +90,14 @@ class Scanned(Curve):
         return np.unique(self.grid[inner])
 
     def above(self, level: Real) -> Intervals:
-        level = level + TIE * self.flat
+        level = level + self.tie * self.flat
         ends = [self._crossing(climb, heights, level) for climb, heights in self._flanks]
         return Intervals(tuple(zip(ends[::2], ends[1::2], strict=True)))
 
     def above_point(self, u: Real) -> Intervals:
         level = self(u)
         # Beside a smooth summit, the full allowance for ties would span real probability.
-        return self.above(level + TIE * (not self.flat) * np.fmin(1, self.top - level))
+        return self.above(level + self.tie * (not self.flat) * np.fmin(1, self.top - level))
 
     def _crossing(self, climb: Array, heights: Array, level: Real) -> Real:
         """Where a flank passes a level: its foot if it is all higher, its peak if none of it is."""
@@ -134,12 +139,24 @@ def _roots(function: Function, under: Array, over: Array, levels: Array) -> Arra
     return np.asarray(under + found.x * (over - under))
 
 
+def _evaluate(function: Function, grid: Array) -> tuple[Array, Array]:
+    grid = np.unique(grid)
+    return grid, function(grid)
+
+
+def _is_flat(values: Array) -> bool:
+    return int(np.sum(values[1:-1] > values.max() - TIE)) > 3
+
+
 def _noise(values: Real) -> Real:
     return TIE + 1e-13 * np.minimum(np.abs(values), 1e300)
 
 
-def _turning_indices(values: Array) -> list[int]:
-    """Where the values change direction, ignoring steps no larger than rounding."""
+def _turns(values: Array) -> tuple[Array, Array, Array]:
+    """The indices where the values turn, between those of the nearest values clearly off it.
+
+    Steps no larger than rounding do not count, so a turn may lie in a run of level values.
+    """
     steps = np.diff(values)
     moves = np.flatnonzero(np.abs(steps) > _noise(np.maximum(values[1:], values[:-1])))
     signs = np.sign(steps[moves])
@@ -149,28 +166,30 @@ def _turning_indices(values: Array) -> list[int]:
             f"the likelihood turns more than {MOST_TURNS} times: narrow its support, or "
             "if it is simulated, smooth it"
         )
-    return [
-        moves[i] + 1 + int(np.argmax(signs[i] * values[moves[i] + 1 : moves[i + 1] + 1]))
-        for i in changes
-    ]
+    before, after = moves[changes], moves[changes + 1] + 1
+    runs = zip(signs[changes], before, after, strict=True)
+    turns = [start + np.argmax(sign * values[start:stop]) for sign, start, stop in runs]
+    return before, np.array(turns, dtype=int), after
 
 
 def _pin_turns(function: Function, grid: Array, values: Array) -> tuple[Array, Array]:
     """Zoom in on each turning point until it is level, then step to a parabola's vertex."""
-    for _ in range(40):
-        turns = np.array(_turning_indices(values), dtype=int)
-        turns = turns[values[turns] > -np.inf]
-        left, right = grid[turns - 1] - grid[turns], grid[turns + 1] - grid[turns]
-        fall_left, fall_right = values[turns] - values[turns - 1], values[turns] - values[turns + 1]
-        coarse = np.abs(fall_left) + np.abs(fall_right) > 1e3 * _noise(values[turns])
-        coarse &= right - left > 1e-15 * np.abs(grid[turns])
-        if not coarse.any():
+    for _ in range(30):
+        before, turns, after = _turns(values)
+        falls = values[turns] - values[[before, after]]
+        coarse = np.abs(falls).sum(axis=0) > 1e4 * _noise(values[turns])
+        stops = grid[np.c_[before, before + 1, after - 1, after][coarse]]
+        new = np.setdiff1d(stops[:, :-1, None] + np.diff(stops)[..., None] * _ZOOM, grid)
+        if not len(new):
             break
-        zoom = (grid[turns] + left)[coarse, None] + (right - left)[coarse, None] * _ZOOM[1:-1]
-        distinct = np.abs(zoom - grid[turns][coarse, None]) > (right - left)[coarse, None] / 64
-        grid, values = _merge(function, grid, values, zoom[distinct])
-    offset = (fall_left * right**2 - fall_right * left**2) / (fall_left * right - fall_right * left)
-    return _merge(function, grid, values, (grid[turns] + offset / 2)[np.isfinite(offset)])
+        grid, values = _merge(function, grid, values, new)
+    else:
+        return grid, values
+    right, left = reaches = grid[[after, before]] - grid[turns]
+    offset = np.diff(falls * reaches**2, axis=0)[0] / np.diff(falls * reaches, axis=0)[0] / 2
+    return _merge(
+        function, grid, values, (grid[turns] + offset)[(left < offset) & (offset < right)]
+    )
 
 
 def _bends(grid: Array, values: Array) -> Array:
