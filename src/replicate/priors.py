@@ -105,6 +105,8 @@ class SciPyPrior(Distribution):
                 f"{name}={_describe(prior)} has array parameters, which only a conjugate prior "
                 "may have: give one prior at a time"
             )
+        if getattr(getattr(prior, "dist", None), "name", "") == "vonmises":
+            raise ValueError(f"{name} is periodic, so improper on the line: give vonmises_line")
         if not low < high:
             raise ValueError(f"{name}={_describe(prior)} has invalid parameters: see SciPy's docs")
         if low < scale.low or high > scale.high:

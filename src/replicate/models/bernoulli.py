@@ -57,11 +57,17 @@ class Bernoulli(OneParameterModel):
             predictive = CountPredictive(prior, arguments.single("n", n))
             return predictive.log_pdf(counts) - log_mode(n, counts)
 
-        prior.require_reach(fit := log_fit(t))
+        # Many data sets of one size have few different counts.
+        listed = (
+            isinstance(t, np.ndarray) and t.size > 4 * np.max(n) and np.ndim(n + prior.spread) == 0
+        )
+        counts, order = (np.arange(n + 1.0), t.astype(int)) if listed else (t, None)
+        prior.require_reach(fit := log_fit(counts))
         if isinstance(prior, LogitBeta):
-            log_tail = beta_binomial_log_tail(n, t, prior.a, prior.b)
+            log_tail = beta_binomial_log_tail(n, counts, prior.a, prior.b)
         else:
-            log_tail = CountPredictive(prior, n).log_tail(t)
+            log_tail = CountPredictive(prior, n).log_tail(counts)
+        log_tail, log_worst = (log_tail[order], (-fit)[order]) if listed else (log_tail, -fit)
 
         def tabulate() -> tuple[Array, Array]:
             bulk = n * _SCALE.back(prior.centre + prior.spread * np.linspace(-4, 4, 101))
@@ -71,7 +77,7 @@ class Bernoulli(OneParameterModel):
             return counts, log_fit(counts) + log_mode(n, counts)
 
         name = "the number of successes"
-        return Check(name, t, plain(log_tail), plain(-fit), tabulate, discrete=True)
+        return Check(name, t, plain(log_tail), plain(log_worst), tabulate, discrete=True)
 
     def _scale(self, prior: Any) -> Logit:
         return _SCALE

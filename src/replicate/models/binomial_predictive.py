@@ -39,11 +39,11 @@ class CountPredictive(Predictive):
     def log_tail(self, t: Real) -> Real:
         """The check (8)."""
         n, rounding = self.n, 1e-15 * self.n
-        marks = np.r_[n * special.expit(self.prior.landmarks), np.linspace(0, n, 9), np.ravel(t)]
+        marks = np.r_[n * special.expit(self.prior.landmarks), np.linspace(0, n, 9)]
         grid = np.r_[-1, np.rint(marks), n + 1]
         # A narrow prior's log density is a difference of large terms, and rounds accordingly.
         tie = min(TIE + 1e-14 / self.prior.spread**2, 1e-7)
-        masses = Scanned.survey(lambda k: self.log_pdf(np.clip(k, 0, n)), grid, tie, flat=True)
+        masses = Scanned.survey(lambda k: self.log_pdf(np.clip(k, 0, n)), grid, t, tie, flat=True)
 
         def one(count: int) -> Real:
             low, high = np.transpose(masses.above_point(count).pairs)

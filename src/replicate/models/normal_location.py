@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import special
 
 from replicate import arguments, priors
 from replicate.conflict import Check, covering
 from replicate.models.base import OneParameterModel
-from replicate.numerics.arrays import Array, Real, plain, quiet
+from replicate.numerics.arrays import Array, Real, blockwise, plain, quiet
 from replicate.numerics.families import Normal
 from replicate.numerics.hills import NormalHill
 from replicate.numerics.predictive import Predictive
@@ -46,8 +47,8 @@ class NormalLocation(OneParameterModel):
             scale, t = Shift(), self.mean
             prior, error = Normal(*normal), self._standard_error
             predictive = Normal(prior.mean, (prior.sd**2 + error**2) ** 0.5)
-            log_tail = predictive.log_both_tails(t)
-            log_worst = -prior.log_mean(NormalHill(t, error))
+            log_tail = blockwise(_log_both_tails, t, predictive.mean, predictive.sd)
+            log_worst = blockwise(_log_worst_case, t, error, *normal)
         else:
             scale = self._scale(None)
             t, error = scale.forward(self.mean), arguments.single("sd / √n", self._standard_error)
@@ -80,6 +81,16 @@ class NormalLocation(OneParameterModel):
         return NormalHill(scale.forward(self.mean), self._standard_error)
 
 
+def _log_both_tails(mean: Real, centre: Real, sd: Real) -> Real:
+    """The log probability that a normal variable lies at least as far from its centre."""
+    z = abs(mean - centre) * (0.5**0.5 / sd)
+    return np.log(special.erfcx(z)) - z * z
+
+
+def _log_worst_case(mean: Real, error: Real, prior_mean: Real, prior_sd: Real) -> Real:
+    return -Normal(prior_mean, prior_sd).log_mean(NormalHill(mean, error))
+
+
 @dataclass(eq=False)
 class MeanPredictive(Predictive):
     """The prior predictive of x̄."""
@@ -99,7 +110,7 @@ class MeanPredictive(Predictive):
                     "the sample mean is so improbable under this prior that its tail "
                     "probability cannot be computed; the conflict is beyond doubt"
                 )
-        return Scanned.survey(self.log_pdf, np.r_[marks, ends])
+        return Scanned.survey(self.log_pdf, np.r_[marks, ends], observed)
 
     def _log_pdf(self, t: Array) -> Array:
         """Far from the origin μ rounds too coarsely to resolve the kernel, so use μ − t there."""

@@ -19,8 +19,10 @@ from replicate.numerics.quadrature import (
     with_tails,
 )
 from replicate.numerics.sets import LINE, Intervals, Subset
-from replicate.numerics.special import log_difference
+from replicate.numerics.special import log_difference, log_sum
 
+FEW = 8
+"""Up to this many intervals are integrated one by one, and more by sharing their tails."""
 DISJOINT = "q and the prior have no value in common, so no path joins them: widen q"
 
 
@@ -53,9 +55,18 @@ class Distribution(ABC):
         return self._log_tail(u, 1)
 
     def log_outside(self, low: Real, high: Real) -> Real:
-        return np.logaddexp(self.log_cdf(low), self.log_sf(high))
+        if np.size(low) > FEW:
+            return self._log_outside_by_tails(low, high)
+        far = np.full(np.shape(low), np.inf)
+        return np.logaddexp(*self._log_direct([-far, high], [low, far]))
 
     def log_mass(self, low: Real, high: Real) -> Real:
+        return (self._log_direct if np.size(low) <= FEW else self._log_mass_by_tails)(low, high)
+
+    def _log_outside_by_tails(self, low: Real, high: Real) -> Real:
+        return np.logaddexp(self.log_cdf(low), self.log_sf(high))
+
+    def _log_mass_by_tails(self, low: Real, high: Real) -> Real:
         """From the nearer tail, or directly where a difference of tails would cancel."""
         ends = np.array(np.broadcast_arrays(low, high), dtype=float)
         below, beyond = self.log_cdf(ends), self.log_sf(ends)
@@ -194,6 +205,9 @@ class Mixture(Distribution):
     def log_sf(self, u: Real) -> Real:
         return self._sum(lambda part: part.log_sf(u))
 
+    def log_outside(self, low: Real, high: Real) -> Real:
+        return self._sum(lambda part: part.log_outside(low, high))
+
     def log_mass(self, low: Real, high: Real) -> Real:
         return self._sum(lambda part: part.log_mass(low, high))
 
@@ -228,7 +242,7 @@ class Points:
 
     @classmethod
     def normalised(cls, logs: Array) -> tuple[Self, float]:
-        total = np.logaddexp.reduce(logs)
+        total = log_sum(logs)
         if total == -np.inf:
             raise ValueError(DISJOINT)
         return cls(logs - total), total
@@ -252,7 +266,7 @@ class Points:
         return self.normalised(logs) if logs.max() > -np.inf else (self, -np.inf)
 
     def log_mean(self, table: Table) -> float:
-        return float(np.logaddexp.reduce(self.log_weights + table.values))
+        return log_sum(self.log_weights + table.values)
 
     def towards(self, other: Self, epsilon: float) -> Self:
         return self.normalised((1 - epsilon) * self.log_weights + epsilon * other.log_weights)[0]

@@ -41,7 +41,10 @@ class Family(Distribution):
 
     def log_outside(self, low: Real, high: Real) -> Real:
         both = self.tail(low, -1) + self.tail(high, 1)
-        return self._patch(np.log(both), both < TINY, Distribution.log_outside, low, high)
+        return self._patch(np.log(both), both < TINY, Family._log_outside_by_tails, low, high)
+
+    def log_mass(self, low: Real, high: Real) -> Real:
+        return self._log_mass_by_tails(low, high)
 
     def _log_tail(self, u: Real, side: int) -> Real:
         tail = self.tail(u, side)
@@ -133,11 +136,6 @@ class Normal(Conjugate):
     def log_far_tail(self, u: Real, side: int) -> Real:
         return special.log_ndtr(side * (self.mean - u) / self.sd)
 
-    def log_both_tails(self, u: Real) -> Real:
-        """The log probability of lying at least as far from the centre as u."""
-        z = abs(u - self.mean) * (0.5**0.5 / self.sd)
-        return np.log(special.erfcx(z)) - z * z
-
     def updated(self, hill: NormalHill) -> Self:
         mine, theirs = self.sd**2, hill.sd**2
         mean = (self.mean * theirs + hill.peak * mine) / (mine + theirs)
@@ -147,7 +145,7 @@ class Normal(Conjugate):
         if not isinstance(curve, NormalHill):
             return super().log_mean(curve)
         variance = self.sd**2 + curve.sd**2
-        return 0.5 * (np.log(curve.sd**2 / variance) - (curve.peak - self.mean) ** 2 / variance)
+        return np.log(curve.sd**2 / variance) / 2 - (curve.peak - self.mean) ** 2 * (0.5 / variance)
 
     def _between(self, other: Self, epsilon: float) -> Self:
         weakened = type(self)(self.mean, self.sd / (1 - epsilon) ** 0.5)

@@ -65,7 +65,7 @@ class Curve(ABC):
                 gap = np.log1p(-content) - members.log_mass_outside(distribution)
             else:
                 gap = members.log_mass(distribution) - np.log(content)
-            return float(np.arcsinh(np.clip(gap, -1e6, 1e6)))
+            return float(np.arcsinh(np.clip(gap, -1e6, 1e6))) * (abs(gap) > 1e-11)
 
         step = _first_nonnegative(surplus)
         return nested(start + stride * step)
@@ -132,5 +132,5 @@ def _first_nonnegative(increasing: Callable[[float], float]) -> float:
         near, far = far, far * max(2.0, abs(far) / 16)
         if abs(far) > 1e150:
             raise ArithmeticError("no level set of the ratio has the content asked for")
-    scipy.optimize.brentq(remembered, near, far, xtol=1e-14, maxiter=1000)
-    return min(x for x, value in seen.items() if value > -1e-12)
+    scipy.optimize.brentq(remembered, near, far, xtol=1e-13, maxiter=1000)
+    return min(x for x, value in seen.items() if value >= 0)

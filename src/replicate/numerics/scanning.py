@@ -7,13 +7,12 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from replicate.numerics.arrays import Array, Function, Real
+from replicate.numerics.arrays import Array, Function, Real, choose, patch
 from replicate.numerics.levels import TIE, Curve
 from replicate.numerics.quadrature import FAR
 from replicate.numerics.sets import Intervals
+from replicate.numerics.turning import bends, evaluate, find_turns, is_flat, merge, pin_turns
 
-MOST_TURNS = 400
-_ZOOM = np.linspace(0, 1, 13)[1:-1]
 _STRIDES = 2.0 ** np.r_[-3:12, 12:64:4, 64:300:16]
 _DEPTHS = np.array([1, 4, 16, 64, 256, 1024])
 
@@ -29,7 +28,7 @@ class Scanned(Curve):
         self.tie, self.flat = tie, flat
         self.top, self.bottom = float(values.max()), float(values.min())
         last = len(grid) - 1
-        knots = [0, *_turns(values)[1], last]
+        knots = [0, *find_turns(values)[1], last]
         if values[knots[1]] < values[0]:
             knots.insert(0, 0)
         if len(knots) % 2 == 0:
@@ -41,20 +40,24 @@ class Scanned(Curve):
     @classmethod
     def search(cls, function: Function, grid: Array) -> Self:
         """Find the turning points from a first grid, adding points where the curve bends."""
-        grid, values = _evaluate(function, grid)
-        flat = _is_flat(values)
-        grid, values = _pin_turns(function, grid, values)
+        grid, values = evaluate(function, grid)
+        flat = is_flat(values)
+        grid, values = pin_turns(function, grid, values)
         for _ in range(6):
-            grid, values = _merge(function, grid, values, _bends(grid, values))
-        return cls(function, *_pin_turns(function, grid, values), 1e-14, flat)
+            grid, values = merge(function, grid, values, bends(grid, values))
+        return cls(function, *pin_turns(function, grid, values), 1e-14, flat)
 
     @classmethod
     def survey(
-        cls, integral: Function, grid: Array, tie: float = TIE, *, flat: bool = False
+        cls, integral: Function, grid: Array, points: Real, tie: float = TIE, *, flat: bool = False
     ) -> Self:
-        """The same for a function that is costly and inexact: the grid must show every turn."""
-        grid, values = _evaluate(integral, grid)
-        return cls(integral, *_pin_turns(integral, grid, values), tie, flat or _is_flat(values))
+        """For a costly, inexact function that will be asked only about its level at some points.
+
+        The grid must show every turn.
+        """
+        grid, values = evaluate(integral, np.r_[grid, np.ravel(points)])
+        pinned = pin_turns(integral, grid, values, values[np.searchsorted(grid, points)])
+        return cls(integral, *pinned, tie, flat or is_flat(values))
 
     @classmethod
     def around(cls, function: Function, landmarks: Array) -> Self:
@@ -65,8 +68,8 @@ class Scanned(Curve):
 
     def including(self, points: Array) -> Self:
         """The same curve, with any further turning points that these points reveal."""
-        known = _merge(self.function, self.grid, self.values, points)
-        return type(self)(self.function, *_pin_turns(self.function, *known), self.tie, self.flat)
+        known = merge(self.function, self.grid, self.values, points)
+        return type(self)(self.function, *pin_turns(self.function, *known), self.tie, self.flat)
 
     def __call__(self, u: Real) -> Real:
         return self.function(u)
@@ -89,121 +92,59 @@ class Scanned(Curve):
         inner = np.clip(marks, 1, len(self.grid) - 2)
         return np.unique(self.grid[inner])
 
-    def above(self, level: Real) -> Intervals:
+    def above(self, level: Real, through: Real = np.nan) -> Intervals:
+        """`through` is a point known to be at the level, which saves searching for it."""
         level = level + self.tie * self.flat
-        ends = [self._crossing(climb, heights, level) for climb, heights in self._flanks]
+        ends = [self._crossing(*flank, level, through) for flank in self._flanks]
         return Intervals(tuple(zip(ends[::2], ends[1::2], strict=True)))
 
     def above_point(self, u: Real) -> Intervals:
         level = self(u)
         # Beside a smooth summit, the full allowance for ties would span real probability.
-        return self.above(level + self.tie * (not self.flat) * np.fmin(1, self.top - level))
+        return self.above(level + self.tie * (not self.flat) * np.fmin(1, self.top - level), u)
 
-    def _crossing(self, climb: Array, heights: Array, level: Real) -> Real:
+    def _crossing(self, climb: Array, heights: Array, level: Real, through: Real) -> Real:
         """Where a flank passes a level: its foot if it is all higher, its peak if none of it is."""
         index = np.searchsorted(heights, level, "right")
-        under, over = climb[np.maximum(index - 1, 0)], climb[np.minimum(index, len(climb) - 1)]
-        result = np.array(self._places[under])
-        inside = np.asarray(under != over)
-        if inside.any():
-            bracket = self.grid[under][inside], self.grid[over][inside]
-            result[inside] = _roots(self.function, *bracket, np.asarray(level)[inside])
-        return result[()]
+        lower, upper = climb[np.maximum(index - 1, 0)], climb[np.minimum(index, len(climb) - 1)]
+        under, over = self.grid[lower], self.grid[upper]
+
+        def rises_at_once(u: Real, over: Real, level: Real) -> Real:
+            return self(u + 1e-7 * (over - u)) > level
+
+        near = ((through - under) * (over - through) >= 0) & (lower != upper)
+        known = patch(near, near, rises_at_once, through, over, level)
+        ends = choose(known, through, self._places[lower])
+        return patch(ends, (lower != upper) & ~known, self._root, under, over, level)
+
+    def _root(self, under: Real, over: Real, level: Real) -> Real:
+        """Where the curve has this level, between a point not above it and one above it."""
+
+        def gap(step: Real, under: Real, over: Real, level: Real) -> Real:
+            value = np.fmin(np.fmax(self(under + step * (over - under)) - level, -1e100), 1e100)
+            # The ends keep the sign they had on the grid, whatever rounding does to them now.
+            rises = (step == 1) | ((value > 0) & (step > 0))
+            return (abs(value) + 1e-300) * (2 * rises - 1)
+
+        def one(*bracket: float) -> float:
+            return scipy.optimize.brentq(gap, 0, 1, bracket, xtol=precision, maxiter=500)
+
+        precision = max(1e-15, self.tie / 100)
+        if np.size(level) < 50:
+            step = (
+                np.vectorize(one)(under, over, level) if np.ndim(level) else one(under, over, level)
+            )
+            return under + step * (over - under)
+        from scipy.optimize.elementwise import find_root
+
+        tolerances: Any = {"xatol": precision, "fatol": 0.0}
+        found = find_root(gap, (0.0, 1.0), args=(under, over, level), tolerances=tolerances)
+        if not found.success.all():
+            raise ArithmeticError("the boundary of a level set could not be found")
+        return under + found.x * (over - under)
 
 
 def outwards(low: float, high: float) -> Array:
     """Points in growing strides from both ends of a range, as far as anything of interest."""
     strides = (high - low) * _STRIDES
     return np.asarray(np.clip(np.r_[low - strides, high + strides], -FAR, FAR))
-
-
-def _roots(function: Function, under: Array, over: Array, levels: Array) -> Array:
-    """Roots of function = level, each between a point not above the level and one above it."""
-
-    def gap(step: Real, under: Real, over: Real, level: Real) -> Real:
-        # The ends keep the sign they had on the grid, whatever rounding does to them now.
-        value = np.fmin(np.fmax(function(under + step * (over - under)) - level, -1e100), 1e100)
-        value = value + (step == 0) * (-abs(value) - value) + (step == 1) * (abs(value) - value)
-        return value - 1e-300 * (value == 0) * (1 - 2 * (step == 1))
-
-    if len(levels) < 50:
-        problems = zip(under, over, levels, strict=True)
-        steps = [scipy.optimize.brentq(gap, 0, 1, p, xtol=1e-15, maxiter=500) for p in problems]
-        return np.asarray(under + np.array(steps) * (over - under))
-    from scipy.optimize.elementwise import find_root
-
-    tolerances: Any = {"xatol": 1e-15, "fatol": 0.0}
-    found = find_root(gap, (0.0, 1.0), args=(under, over, levels), tolerances=tolerances)
-    if not found.success.all():
-        raise ArithmeticError("the boundary of a level set could not be found")
-    return np.asarray(under + found.x * (over - under))
-
-
-def _evaluate(function: Function, grid: Array) -> tuple[Array, Array]:
-    grid = np.unique(grid)
-    return grid, function(grid)
-
-
-def _is_flat(values: Array) -> bool:
-    return int(np.sum(values[1:-1] > values.max() - TIE)) > 3
-
-
-def _noise(values: Real) -> Real:
-    return TIE + 1e-13 * np.minimum(np.abs(values), 1e300)
-
-
-def _turns(values: Array) -> tuple[Array, Array, Array]:
-    """The indices where the values turn, between those of the nearest values clearly off it.
-
-    Steps no larger than rounding do not count, so a turn may lie in a run of level values.
-    """
-    steps = np.diff(values)
-    moves = np.flatnonzero(np.abs(steps) > _noise(np.maximum(values[1:], values[:-1])))
-    signs = np.sign(steps[moves])
-    changes = np.flatnonzero(signs[1:] != signs[:-1])
-    if len(changes) > MOST_TURNS:
-        raise ArithmeticError(
-            f"the likelihood turns more than {MOST_TURNS} times: narrow its support, or "
-            "if it is simulated, smooth it"
-        )
-    before, after = moves[changes], moves[changes + 1] + 1
-    runs = zip(signs[changes], before, after, strict=True)
-    turns = [start + np.argmax(sign * values[start:stop]) for sign, start, stop in runs]
-    return before, np.array(turns, dtype=int), after
-
-
-def _pin_turns(function: Function, grid: Array, values: Array) -> tuple[Array, Array]:
-    """Zoom in on each turning point until it is level, then step to a parabola's vertex."""
-    for _ in range(30):
-        before, turns, after = _turns(values)
-        falls = values[turns] - values[[before, after]]
-        coarse = np.abs(falls).sum(axis=0) > 1e4 * _noise(values[turns])
-        stops = grid[np.c_[before, before + 1, after - 1, after][coarse]]
-        new = np.setdiff1d(stops[:, :-1, None] + np.diff(stops)[..., None] * _ZOOM, grid)
-        if not len(new):
-            break
-        grid, values = _merge(function, grid, values, new)
-    else:
-        return grid, values
-    right, left = reaches = grid[[after, before]] - grid[turns]
-    offset = np.diff(falls * reaches**2, axis=0)[0] / np.diff(falls * reaches, axis=0)[0] / 2
-    return _merge(
-        function, grid, values, (grid[turns] + offset)[(left < offset) & (offset < right)]
-    )
-
-
-def _bends(grid: Array, values: Array) -> Array:
-    """New points around each one that is far off the line through its neighbours."""
-    weight = (grid[1:-1] - grid[:-2]) / (grid[2:] - grid[:-2])
-    off_line = np.abs(values[1:-1] - (1 - weight) * values[:-2] - weight * values[2:])
-    depth = values.max() - values[1:-1]
-    bent = (off_line > 0.05 + 0.002 * depth) & (off_line < np.inf) & (depth < 750)
-    cells = np.flatnonzero(np.r_[bent, False] | np.r_[False, bent])
-    return np.ravel(grid[cells, None] + np.diff(grid)[cells, None] * [1 / 3, 2 / 3])
-
-
-def _merge(function: Function, grid: Array, values: Array, new: Array) -> tuple[Array, Array]:
-    if not len(new):
-        return grid, values
-    grid, first = np.unique(np.concatenate([grid, new]), return_index=True)
-    return grid, np.concatenate([values, function(new)])[first]

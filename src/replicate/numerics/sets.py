@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from replicate.numerics.arrays import Array, Real
+from replicate.numerics.special import log_sum
 
 
 class Measure(Protocol):
@@ -67,7 +68,7 @@ class Subset:
     mask: Array
 
     def log_mass(self, points: Any) -> Real:
-        return min(np.logaddexp.reduce(points.log_weights[self.mask]), 0.0)
+        return min(log_sum(points.log_weights[self.mask]), 0.0)
 
     def log_mass_outside(self, points: Any) -> Real:
         return (~self).log_mass(points)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from replicate.numerics.arrays import Real, choose, patch
+from replicate.numerics.arrays import Array, Real, choose, patch
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
 
@@ -24,6 +24,13 @@ def log_gamma_peak(a: Real) -> Real:
 def log_difference(larger: Real, smaller: Real) -> Real:
     """log(e^larger − e^smaller), and −∞ unless the first is indeed the larger."""
     return choose(larger > smaller, larger + np.log(-np.expm1(smaller - larger)), -np.inf)
+
+
+def log_sum(logs: Array) -> float:
+    """log Σ e^logs, and −∞ if there are none. SciPy's logsumexp takes 100 µs to start."""
+    if logs.size < 200 or (top := logs.max()) == -np.inf:
+        return float(np.logaddexp.reduce(logs))
+    return float(top + np.log(np.exp(logs - top).sum()))
 
 
 def log_mix(epsilon: Real, first: Real, second: Real) -> Real:
