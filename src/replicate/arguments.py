@@ -8,11 +8,12 @@ LARGEST = 1e50
 """No mean, variance or value may be larger, and no variance smaller than its reciprocal."""
 LARGEST_COUNT = 1e9
 SHAPES = (1e-6, 1e15)
+_SCALARS = (float, int, np.integer)
 
 
 def within(name: str, value: Real, low: float, high: float, remedy: str) -> Real:
     """A number, or an array of them, from low to high."""
-    if isinstance(value, float | int):
+    if isinstance(value, _SCALARS):
         if low <= value <= high:
             return float(value)
         raise ValueError(f"{name}={value} is not allowed: {remedy}")

@@ -115,7 +115,7 @@ class Belief:
 
     @quiet
     def log_ratio(self, values: Real) -> Real:
-        return plain(self._each(self.curve, self.locate(values)) + self.lift)
+        return plain(self._log_ratio(self.locate(values)))
 
     def ratio(self, values: Real) -> Real:
         """RB: the factor by which the data multiply the belief in each value."""
@@ -135,7 +135,7 @@ class Belief:
         value = arguments.real("value", value)
         u = self.locate_hypothesis(value)
         if delta is None:
-            log_ratio = self._each(self.curve, u) + self.lift
+            log_ratio = self._log_ratio(u)
             log_strength = self._each(lambda u: self.curve.log_below(self.posterior, u), u)
         else:
             self.require_single("binned evidence")
@@ -191,7 +191,7 @@ class Belief:
 
     @quiet
     def log_breakdown(self, value: Real) -> Real:
-        log_ratio = self.curve(self.locate_hypothesis(value)) + self.lift
+        log_ratio = self._log_ratio(self.locate_hypothesis(value))
         limit = self.log_worst_case if anywhere(log_ratio > 0) else 0.0
         limit = choose(log_ratio > 0, limit, self._log_least_ratio)
         fraction = np.minimum(_log_distance_from_one(log_ratio) - _log_distance_from_one(limit), 0)
@@ -267,6 +267,9 @@ class Belief:
 
     def _log_sup(self, members: Any) -> Real:
         return self.curve.sup(members) + self.lift
+
+    def _log_ratio(self, u: Real) -> Real:
+        return self._each(lambda u: self.curve(u) + self.lift, u)
 
     def _each(self, function: Function, u: Real) -> Real:
         whole = isinstance(self.log_marginal, np.ndarray) or self.discrete

@@ -84,7 +84,7 @@ def _closed_form(prior: Any, scale: Scale, name: str) -> Distribution | None:
 
 
 def _equal(parameter: Any, value: float) -> bool:
-    return isinstance(parameter, float | int | np.number) and bool(parameter == value)
+    return isinstance(parameter, (float, int, np.number)) and bool(parameter == value)
 
 
 class SciPyPrior(Distribution):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import special
 
 from replicate import arguments, priors
 from replicate.conflict import Check, covering
@@ -83,8 +82,7 @@ class NormalLocation(OneParameterModel):
 
 def _log_both_tails(mean: Real, centre: Real, sd: Real) -> Real:
     """The log probability that a normal variable lies at least as far from its centre."""
-    z = abs(mean - centre) * (0.5**0.5 / sd)
-    return np.log(special.erfcx(z)) - z * z
+    return Normal(0.0, sd).log_sf(abs(mean - centre)) + np.log(2)
 
 
 def _log_worst_case(mean: Real, error: Real, prior_mean: Real, prior_sd: Real) -> Real:

@@ -129,7 +129,7 @@ class Scanned(Curve):
         def one(*bracket: float) -> float:
             return scipy.optimize.brentq(gap, 0, 1, bracket, xtol=precision, maxiter=500)
 
-        precision = max(1e-15, self.tie / 100)
+        precision = max(1e-13, self.tie / 100)
         if np.size(level) < 50:
             step = (
                 np.vectorize(one)(under, over, level) if np.ndim(level) else one(under, over, level)

@@ -87,7 +87,8 @@ def student_ratio(prior: Student, posterior: Student) -> tuple[Scanned, float]:
     def log_ratio(u: Real) -> Real:
         return np.fmax(posterior.log_rise(peak, u) - prior.log_rise(peak, u), -np.inf)
 
-    grid = np.union1d(turns, [outwards(turn - width, turn + width) for turn in turns])
+    near = turns[:, None] + width * np.sinh(np.linspace(-4, 4, 400))  # tight brackets for roots
+    grid = np.union1d(np.c_[turns, near], [outwards(turn - width, turn + width) for turn in turns])
     values = log_ratio(grid)
     values[[0, -1]] = -np.inf
     return Scanned(log_ratio, grid, values), float(heights.max())
