@@ -49,7 +49,8 @@ def races():
             "-m papermill imports.ipynb out.ipynb",
             len(list(NOTEBOOKS.glob("*.ipynb"))),
         )
-        one = f"-m papermill {shlex.quote(str(NOTEBOOKS / 'bernoulli.ipynb'))} out.ipynb -p n 500 -p successes 41"
+        notebook = shlex.quote(str(NOTEBOOKS / "bernoulli.ipynb"))
+        one = f"-m papermill {notebook} out.ipynb -p n 500 -p successes 41"
         yield race("One notebook, beside one that only imports", one, baseline, 0.5)
         name = f"reproduce, beside {count} notebooks that only import"
         yield race(name, "-m replicate reproduce --out out", baseline, 1, count)

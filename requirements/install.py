@@ -23,10 +23,14 @@ def install(group: str) -> None:
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == digest:
         return
     print(f"Installing {pins.relative_to(ROOT)} into .venv", flush=True)
-    if not (PYTHON.exists() and any(VENV.glob("*.installed"))):
+    if not PYTHON.exists():
         if sys.version_info < OLDEST:
             sys.exit(f"Python {sys.version.split()[0]} is too old: try `make PYTHON=python3.11`")
-        venv.create(VENV, clear=True, symlinks=True, with_pip=True)
+        venv.create(VENV, clear=VENV.joinpath("pyvenv.cfg").exists(), symlinks=True)
+    if not PYTHON.with_name("pip3").exists():
+        subprocess.check_call(
+            [PYTHON, "-m", "ensurepip", "--default-pip"], stdout=subprocess.DEVNULL
+        )
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--requirement", str(pins), "--editable", str(ROOT)]):
         sys.exit(f"pip could not install {pins.relative_to(ROOT)}")
