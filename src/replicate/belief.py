@@ -205,13 +205,14 @@ class Belief:
     def grid(self) -> Array:
         """Values that cover the prior, the posterior and the peak of the ratio, for plotting."""
         self.require_single("a plot")
-        bulks = [] if self.discrete else [(self.posterior, 6), (self.prior, 3.5)]
-        spans = [(each.centre, reach * each.spread) for each, reach in bulks]
-        if not self.discrete:
-            peak = self.curve.highest(self.prior.support)
-            ((low, high), *_) = (self.curve.above(self.curve(peak) - 5) & self.prior.support).pairs
-            low, high = np.clip([low, high], *(peak + 30 * spans[0][1] * np.array([-1, 1])))
-            spans += [((low + high) / 2, (high - low) / 2)] * bool(np.isfinite(peak))
+        if self.discrete:
+            return self.scale.grid([])
+        reach, support = 6 * self.posterior.spread, self.prior.support
+        spans = [(self.posterior.centre, reach), (self.prior.centre, 3.5 * self.prior.spread)]
+        if np.isfinite(peak := self._summit):
+            top = (self.curve.above(self.curve(peak) - 5) & support).pairs or ((peak, peak),)
+            low, high = np.clip(top[0], peak - 30 * reach, peak + 30 * reach)
+            spans.append(((low + high) / 2, (high - low) / 2))
         return self.scale.grid(spans)
 
     def plot(self, ax: "Axes | None" = None, value: float | None = None) -> "Axes":

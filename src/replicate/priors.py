@@ -117,8 +117,12 @@ class SciPyPrior(Distribution):
         self.support = Intervals(((scale.forward(low), scale.forward(high)),))
         self._inside = np.nextafter(low, high), np.nextafter(high, low)
         self._resolved = scale.resolved if not isinstance(scale, Shift) else (-FAR, FAR)
-        quantiles = (prior.ppf if frozen else prior.icdf)(_QUANTILES)
-        self.quantiles = np.clip(scale.forward(np.clip(quantiles, *self._inside)), *self._resolved)
+        self._quantile = prior.ppf if frozen else prior.icdf
+
+    @cached_property
+    def quantiles(self) -> Array:
+        values = np.clip(self._quantile(_QUANTILES), *self._inside)
+        return np.asarray(np.clip(self.scale.forward(values), *self._resolved))
 
     @property
     def centre(self) -> float:
@@ -134,13 +138,11 @@ class SciPyPrior(Distribution):
         return np.asarray(np.clip(marks[np.isfinite(marks)], *self.support.hull))
 
     def log_pdf(self, u: Real) -> Real:
-        """Where ψ rounds to an end of the parameter space, the density continues as a power."""
+        """Near an end of the parameter space ψ rounds, and the density is carried on as a power."""
         logs, reached = self._evaluate(np.clip(u, *self._resolved))
         if not isinstance(self.scale, Shift):
-            left, right = self._end_slopes
-            slope = np.where(
-                u <= self._resolved[0], left, np.where(u >= self._resolved[1], right, 0)
-            )
+            (first, last), (left, right) = self._resolved, self._end_slopes
+            slope = np.where(u < first + 20, left, np.where(u > last - 20, right, 0))
             logs = np.where(slope != 0, logs + slope * (u - reached), logs)
         low, high = self.support.hull
         in_bulk = (u > self.quantiles[0]) & (u < self.quantiles[-1])

@@ -158,7 +158,7 @@ def bernoulli(n, t, a, b):
     return levels, log_m
 
 
-def beta_binomial_tail(n, t, a, b):
+def beta_binomial_tail(n, t, a, b, tie=1e-30):
     """Whole runs of counts are summed by Euler-Maclaurin, but for 200 terms at either end."""
     a, b = mpf(a), mpf(b)
     constant = mp.loggamma(n + 1) - mp.loggamma(n + a + b) - log_beta(a, b)
@@ -180,7 +180,7 @@ def beta_binomial_tail(n, t, a, b):
         middle -= (mp.diff(mass, high) - mp.diff(mass, low)) / 24
         return total(first, first + 199) + middle + total(last - 199, last)
 
-    level, result = log_mass(t) + mpf(10) ** -30, 0
+    level, result = log_mass(t) + tie, 0
     turn = int(mp.ceil((n * (a - 1) - (b - 1)) / (a + b - 2))) if a + b != 2 else n
     turn = min(max(turn, 0), n)
     for first, last in ((0, turn), (turn + 1, n)):

@@ -165,6 +165,11 @@ def test_a_flat_likelihood_gives_no_evidence():
     assert belief.plausible_region().intervals == ()
 
 
+def test_data_a_million_standard_errors_outside_the_priors_support():
+    belief = rb.NormalLocation(10**8, -100.0).update(stats.expon())
+    assert belief.evidence(1e-10).strength == pytest.approx(np.exp(-1), rel=1e-8)
+
+
 def test_a_prior_may_be_unbounded_at_the_edge_of_its_support():
     ratio = rb.NormalLocation(1, 0.0).update(stats.gamma(0.25)).ratio(0)
     assert 1 / ratio == pytest.approx(np.exp(1 / 4) * special.pbdv(-0.25, 1)[0], rel=1e-7)

@@ -10,6 +10,9 @@ from replicate.contamination.path import Contamination, DerivativeError, scaled
 from replicate.numerics.arrays import Function, Real
 from replicate.numerics.quadrature import DivergenceError
 
+NEGLIGIBLE = -2000
+"""A log weight that no score can lift into floating point."""
+
 
 class GeometricContamination(Contamination):
     """The priors proportional to π^(1 − ε) q^ε.
@@ -41,13 +44,13 @@ class GeometricContamination(Contamination):
         log_mass = members.log_mass_outside(posterior)
         if log_mass > np.log(0.5):
             sign, side, log_mass = -1, members, members.log_mass(posterior)
-        if log_mass < -2000:  # too small for any score to lift into floating point
+        if log_mass < NEGLIGIBLE:
             return 0.0
         return sign * scaled(log_mass, posterior.expect(self._scores[1], side) - self._means[1])
 
-    def _tilt(self, u: Real) -> Real:
+    def _tilt(self, u: Real, log_weight: float = 0.0) -> Real:
         before, after = self._scores
-        return after(u) - before(u)
+        return np.exp(log_weight) * (after(u) - before(u)) if log_weight > NEGLIGIBLE else 0.0
 
     @cached_property
     def _scores(self) -> tuple[Function, Function]:

@@ -46,7 +46,7 @@ class LinearContamination(Contamination):
         start, end, log_rho = self.belief, self._end, self._log_rho
         log_ratio = start.curve(u) + start.lift
         ratio = _minus(log_ratio, log_ratio + log_rho)
-        if self._whole is not None:
+        if self._whole is not None and np.isfinite(u):
             own, other = self._log_likelihoods(u) + self._log_quotient(u)
             ratio += _minus(other, own)
         densities = (log_rho + start.log_density(each.posterior, u) for each in (end, start))
@@ -60,10 +60,10 @@ class LinearContamination(Contamination):
             logs = [members.log_mass(each) for each in reversed(posteriors)]
         return _minus(logs[0] + self._log_rho, logs[1] + self._log_rho)
 
-    def _tilt(self, u: Real) -> Real:
+    def _tilt(self, u: Real, log_weight: float = 0.0) -> Real:
         own, other = self._log_likelihoods(u)
         size = log_difference(np.maximum(own, other), np.minimum(own, other)) - own
-        return np.sign(other - own) * np.exp(self._log_quotient(u) + size)
+        return np.sign(other - own) * np.exp(log_weight + self._log_quotient(u) + size)
 
     @property
     def _log_rho(self) -> float:

@@ -7,12 +7,12 @@ boundary of A does. Propositions 3 to 8 and both geometric results are special c
 """
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
 from replicate import arguments, priors
-from replicate.belief import Belief
+from replicate.belief import Belief, Nuisance
 from replicate.display import record
 from replicate.numerics.arrays import Function, Real, exp, plain, quiet
 from replicate.numerics.levels import TIE
@@ -44,8 +44,8 @@ class Contamination(ABC):
             raise ValueError(f"part={part!r} is unknown: give 'both', 'marginal' or 'conditional'")
         belief.require_single("contamination")
         self.belief, self.q, self.part = belief, q, part
-        self._nuisance: Any = belief.nuisance
-        whole = belief.nuisance.read(q) if belief.nuisance else None
+        self._nuisance = cast(Nuisance, belief.nuisance)
+        whole = None if belief.nuisance is None else self._nuisance.read(q)
         self._whole = None if part == "marginal" else whole
         """q as a prior on ψ and the nuisance parameters, if the conditional prior moves."""
         if whole is not None:
@@ -97,8 +97,8 @@ class Contamination(ABC):
         """The derivative of the posterior probability that ψ lies outside a fixed set."""
 
     @abstractmethod
-    def _tilt(self, u: Real) -> Real:
-        """ℓ, less a constant, when the conditional prior moves."""
+    def _tilt(self, u: Real, log_weight: float = 0.0) -> Real:
+        """ℓ, less a constant, when the conditional prior moves; times a weight that may be tiny."""
 
     def _restricted(self, whole: Belief) -> Belief:
         """A belief under another whole prior, with the part that should not move put back."""
@@ -136,6 +136,8 @@ class Contamination(ABC):
     def _boundary_flow(self, u: float, higher: Intervals) -> float:
         """The posterior probability that crosses the other ends of A as they move."""
         curve, posterior = self.belief.curve, self.belief.posterior
+        if np.isinf(u):  # RB is 0 there, and A is that one point
+            return 0.0
         turn = min(curve.turns, key=lambda turn: abs(u - turn))
         flow, own_end = 0.0, 1e-3 * abs(u - turn)
         if abs(u - turn) < 1e-5 * posterior.spread:  # the next end is too near, so take the limit
@@ -149,8 +151,8 @@ class Contamination(ABC):
         for end in ends[np.isfinite(ends) & (np.abs(ends - u) > own_end)]:
             step = 1e-3 * max(min(abs(end - turn) for turn in curve.turns), posterior.spread)
             log_weight = posterior.log_pdf(end) - np.log(abs(_slope(curve, end, step)))
-            flow += scaled(log_weight, self._tilt(u) - self._tilt(end))
-        return flow
+            flow += self._tilt(u, log_weight) - self._tilt(end, log_weight)
+        return scaled(0.0, flow)
 
 
 def scaled(log_size: float, factor: float) -> float:

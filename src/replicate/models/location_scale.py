@@ -15,7 +15,7 @@ from replicate.numerics.arrays import Array, Function, Real, plain, quiet
 from replicate.numerics.families import LogInverseGamma, LogitBeta
 from replicate.numerics.hills import BetaHill, GammaHill
 from replicate.numerics.scales import Log, Shift
-from replicate.numerics.student import Student, student_ratio
+from replicate.numerics.student import Student, StudentRatio
 
 Component = Literal["mean", "variance"]
 
@@ -153,9 +153,10 @@ class Marginals:
         log_marginal = self.model._log_marginal(q, None, self.origin)
         if self.unit is None:
             before, after = _student(q), _student(q * likelihood)
-            curve, lift = student_ratio(before, after)
-            shift = Shift(self.origin)
-            return Belief("the mean", shift, before, after, curve, lift, log_marginal, nuisance)
+            curve, shift = StudentRatio(before, after), Shift(self.origin)
+            return Belief(
+                "the mean", shift, before, after, curve, curve.lift, log_marginal, nuisance
+            )
         rate = (replace(q, rate=0.0) * likelihood).rate
         hill = GammaHill(likelihood.shape, np.log(rate / likelihood.shape / self.unit))
         prior = LogInverseGamma(q.shape, np.log(q.rate / q.shape / self.unit))
@@ -166,7 +167,7 @@ class Marginals:
         def given(kernel: Kernel, u: Real) -> Real:
             if self.unit is None:
                 return kernel.log_quotient_given_mean(q, self.prior, u)
-            return kernel.log_quotient_given_variance(q, self.prior, self.unit * np.exp(u))
+            return kernel.log_quotient_given_variance(q, self.prior, np.log(self.unit) + u)
 
         posterior = self.prior * self.model._likelihood(self.origin)
         return partial(given, self.prior), partial(given, posterior)

@@ -61,8 +61,8 @@ class Kernel:
         change = top.exponent(mean) - bottom.exponent(mean)
         return (top.shape - bottom.shape) * log_precision - shape / rate * change
 
-    def log_quotient_given_variance(self, top: "Kernel", bottom: "Kernel", variance: Real) -> Real:
-        """E log(top/bottom) given σ², when μ given σ² is as this kernel says."""
+    def log_quotient_given_variance(self, top: "Kernel", bottom: "Kernel", log: Real) -> Real:
+        """E log(top/bottom) given log σ², when μ given σ² is as this kernel says."""
         change = top.exponent(self.centre) - bottom.exponent(self.centre)
         scatter = (top.weight - bottom.weight) / (2 * self.weight)
-        return (bottom.shape - top.shape) * np.log(variance) - change / variance - scatter
+        return (bottom.shape - top.shape) * log - change * np.exp(-log) - scatter

@@ -49,7 +49,7 @@ class NormalLocation(OneParameterModel):
             log_tail = blockwise(_log_both_tails, t, predictive.mean, predictive.sd)
             log_worst = blockwise(_log_worst_case, t, error, *normal)
         else:
-            scale = self._scale(None)
+            scale = self._scale(prior)
             t, error = scale.forward(self.mean), arguments.single("sd / √n", self._standard_error)
             prior = priors.read(prior, scale)
             predictive = MeanPredictive(prior, error)
@@ -69,12 +69,15 @@ class NormalLocation(OneParameterModel):
         return self.sd / self.n**0.5
 
     def _scale(self, prior: Any) -> Shift:
-        """Centred on the posterior if that is known, and otherwise on x̄ only if it must be."""
-        error = self._standard_error
-        if prior is not None and (normal := priors.normal_parameters(prior, "prior")) is not None:
-            return Shift(Normal(*normal).updated(NormalHill(self.mean, error)).mean)
-        crowded = isinstance(self.mean, float) and isinstance(error, float)
-        return Shift(self.mean if crowded and abs(self.mean) > 1e5 * error else 0.0)
+        """Centred where the posterior lies, unless 0 will do: a prior may have a pole there."""
+        centre, error = self.mean, self._standard_error
+        if (normal := priors.normal_parameters(prior, "prior")) is not None:
+            return Shift(Normal(*normal).updated(NormalHill(centre, error)).mean)
+        if not (isinstance(centre, float) and isinstance(error, float)):
+            return Shift()
+        if prior is not None:
+            centre = float(np.clip(centre, *priors.read(prior, Shift()).support.hull))
+        return Shift(centre if abs(centre) > 1e5 * error else 0.0)
 
     def _likelihood(self, scale: Shift, prior: Any) -> NormalHill:
         return NormalHill(scale.forward(self.mean), self._standard_error)
@@ -112,7 +115,8 @@ class MeanPredictive(Predictive):
 
     def _log_pdf(self, t: Array) -> Array:
         """Far from the origin μ rounds too coarsely to resolve the kernel, so use μ − t there."""
-        shift = np.where(np.abs(t) > 1e3 * self.error, t, 0.0)
+        shift = np.clip(t, *self.prior.support.hull)
+        shift[np.abs(shift) < 1e3 * self.error] = 0
         kernel, centre = Normal(0.0, self.error), t - shift
         return self._integrate(
             lambda v, i: kernel.log_pdf(v - centre[i]), self._landmarks(centre), shift

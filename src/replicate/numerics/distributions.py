@@ -105,9 +105,11 @@ class Distribution(ABC):
                 "one, give one data set at a time"
             )
         landmarks = np.concatenate([self.landmarks, curve.landmarks])
-        posterior = Density(lambda u: self.log_pdf(u) + curve(u), landmarks, self.support)
-        self.require_reach(posterior.log_total - curve.top)
-        return posterior if posterior.log_total > -np.inf else self, posterior.log_total
+        shape, base = curve.rebased(self.support)
+        posterior = Density(lambda u: self.log_pdf(u) + shape(u), landmarks, self.support)
+        log_mean = base + posterior.log_total
+        self.require_reach(log_mean - curve.top)
+        return posterior if log_mean > -np.inf else self, log_mean
 
     def log_mean(self, curve: Curve) -> Real:
         return self.times(curve)[1]
@@ -162,6 +164,12 @@ class Density(Distribution):
         self._edges = np.append(np.sort(self._rule.lows), edges[-1])
 
     def log_pdf(self, u: Real) -> Real:
+        if abs(self.log_total) > 5e9:
+            raise ArithmeticError(
+                f"log likelihood plus log prior is about {self.log_total:.1g} where the posterior "
+                "lies, too large to keep six decimals: drop any constant from the likelihood, or "
+                "widen the prior"
+            )
         low, high = self.support.hull
         return choose((u < low) | (u > high), -np.inf, self._log_f(u) - self.log_total)
 

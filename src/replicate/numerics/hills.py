@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from replicate.numerics.arrays import Array, Real, anywhere, choose, patch
+from replicate.numerics.arrays import Array, Function, Real, anywhere, choose, patch
 from replicate.numerics.levels import Curve
 from replicate.numerics.quadrature import ladder
 from replicate.numerics.sets import Intervals
@@ -90,6 +90,11 @@ class NormalHill(Hill):
 
     def _guess(self, depth: Real, side: Real) -> Real:
         return self.peak + side * self.sd * np.sqrt(2 * depth)
+
+    def rebased(self, support: Intervals) -> tuple[Function, float]:
+        start = self.highest(support)
+        gap = 2 * (start - self.peak)
+        return lambda u: (start - u) * (u - start + gap) / (2 * self.sd**2), self(start)
 
     def mirror(self, u: Real) -> Real:
         return 2 * self.peak - u

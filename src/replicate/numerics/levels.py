@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from replicate.numerics.arrays import Array, Real
+from replicate.numerics.arrays import Array, Function, Real
 from replicate.numerics.sets import Intervals, Measure, Subset
 
 TIE = 1e-10
@@ -42,6 +42,10 @@ class Curve(ABC):
     @abstractmethod
     def above_point(self, u: Real) -> Intervals:
         """Where the curve is higher than it is at u."""
+
+    def rebased(self, support: Intervals) -> tuple[Function, float]:
+        """The curve as a function plus a constant, split so as to keep its digits on a support."""
+        return self, 0.0
 
     def log_below(self, measure: Measure, u: Real) -> Real:
         """The log probability that the curve is no higher than it is at u."""

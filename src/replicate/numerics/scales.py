@@ -194,4 +194,4 @@ def scale_for(low: float, high: float) -> Scale:
 
 
 def _margin(end: float) -> float:
-    return max(abs(end) * 2.0**-44, 1 / FAR)
+    return max(abs(end) * 2.0**-48, 1 / FAR)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from replicate.numerics.arrays import Real, choose
+from replicate.numerics.arrays import Array, Real, choose, patch
 from replicate.numerics.families import Family, LogitBeta
 from replicate.numerics.scanning import Scanned, outwards
+from replicate.numerics.sets import Measure
+
+_NEAR = np.sinh(np.linspace(-4, 4, 400))
 
 
 @dataclass(eq=False)
@@ -65,11 +68,43 @@ class Student(Family):
         return self.log_both_tails(u) - np.log(2)
 
 
-def student_ratio(prior: Student, posterior: Student) -> tuple[Scanned, float]:
-    """log(posterior/prior) less its maximum, and that maximum.
+class StudentRatio(Scanned):
+    """log(posterior/prior), less `lift`, which is its value at `start`: by default its maximum."""
 
-    It turns at the roots of a cubic, so under conflict it can have two peaks.
-    """
+    def __init__(self, prior: Student, posterior: Student, start: float | None = None) -> None:
+        self.prior, self.posterior, width = prior, posterior, posterior.scale
+        turns = _stationary_points(prior, posterior)
+        if start is None:
+            start = float(turns[np.argmax(posterior.log_pdf(turns) - prior.log_pdf(turns))])
+        self.lift = posterior.log_pdf(start) - prior.log_pdf(start)
+
+        def log_ratio(u: Real) -> Real:
+            return np.fmax(posterior.log_rise(start, u) - prior.log_rise(start, u), -np.inf)
+
+        near = turns[:, None] + width * _NEAR  # tight brackets make roots quick
+        grid = np.union1d(np.c_[turns, near], [outwards(t - width, t + width) for t in turns])
+        values = log_ratio(grid)
+        values[[0, -1]] = -np.inf
+        super().__init__(log_ratio, grid, values)
+
+    def log_below(self, measure: Measure, u: Real) -> Real:
+        """At the level of a lower turning point, heights measured from the top are too coarse."""
+        logs = super().log_below(measure, u)
+        if len(self.turns) == 1:
+            return logs
+
+        def measured_from(start: float) -> Real:
+            return Scanned.log_below(
+                StudentRatio(self.prior, self.posterior, start), measure, start
+            )
+
+        lower = np.sort(self(np.array(self.turns)))[:-1]
+        delicate = np.isclose(np.asarray(self(u))[..., None], lower, 1e-4, 1e-4).any(axis=-1)
+        return patch(logs, delicate, np.vectorize(measured_from), u)
+
+
+def _stationary_points(prior: Student, posterior: Student) -> Array:
+    """The roots of a cubic, so under conflict the ratio can have two peaks."""
     width = posterior.scale
     gap = (posterior.location - prior.location) / width
     new, old, breadth = posterior.df + 1, prior.df + 1, prior.df * (prior.scale / width) ** 2
@@ -80,15 +115,4 @@ def student_ratio(prior: Student, posterior: Student) -> tuple[Scanned, float]:
         old * gap * posterior.df,
     ]
     roots = np.roots(cubic)
-    turns = posterior.location + width * roots[roots.imag == 0].real
-    heights = posterior.log_pdf(turns) - prior.log_pdf(turns)
-    peak = float(turns[np.argmax(heights)])
-
-    def log_ratio(u: Real) -> Real:
-        return np.fmax(posterior.log_rise(peak, u) - prior.log_rise(peak, u), -np.inf)
-
-    near = turns[:, None] + width * np.sinh(np.linspace(-4, 4, 400))  # tight brackets for roots
-    grid = np.union1d(np.c_[turns, near], [outwards(turn - width, turn + width) for turn in turns])
-    values = log_ratio(grid)
-    values[[0, -1]] = -np.inf
-    return Scanned(log_ratio, grid, values), float(heights.max())
+    return np.asarray(posterior.location + width * roots[roots.imag == 0].real)
