@@ -69,7 +69,7 @@ class Curve(ABC):
                 gap = np.log1p(-content) - members.log_mass_outside(distribution)
             else:
                 gap = members.log_mass(distribution) - np.log(content)
-            return float(np.arcsinh(np.clip(gap, -1e6, 1e6))) * (abs(gap) > 1e-11)
+            return float(np.arcsinh(np.clip(gap, -1e6, 1e6))) if abs(gap) > 1e-11 else 0.0
 
         step = _first_nonnegative(surplus)
         return nested(start + stride * step)
