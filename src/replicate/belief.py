@@ -1,11 +1,13 @@
 """Relative belief inferences (Section 2) and their range over all contaminations (Section 3)."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
-from replicate import arguments
+from replicate import arguments, bounds
+from replicate.binning import binned
 from replicate.display import from_log, number, record
 from replicate.numerics.arrays import (
     Array,
@@ -18,10 +20,8 @@ from replicate.numerics.arrays import (
     plain,
     quiet,
 )
-from replicate.numerics.binning import binned
-from replicate.numerics.levels import TIE, Table
+from replicate.numerics.levels import Table
 from replicate.numerics.scales import Scale
-from replicate.numerics.special import log_difference, log_mix
 from replicate.results import Bounds, Evidence, EvidenceBounds, Region
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 END_OF_LINE = 10**6
 """A coordinate far enough out to stand for an end of the parameter space."""
+_INSIDE = "it is unbounded at this end of the parameter space, so ask about a value inside"
 
 
 class Nuisance(Protocol):
@@ -139,8 +140,8 @@ class Belief:
             log_strength = self._each(lambda u: self.curve.log_below(self.posterior, u), u)
         else:
             self.require_single("binned evidence")
-            each = np.vectorize(binned, otypes=[float, float], excluded={0})
-            log_ratio, log_strength = each(self, value, arguments.positive("delta", delta))
+            each = np.vectorize(partial(binned, self), otypes=[float, float])
+            log_ratio, log_strength = each(value, arguments.positive("delta", delta))
         return Evidence(value, plain(log_ratio), plain(log_strength))
 
     @quiet
@@ -149,7 +150,7 @@ class Belief:
         gamma = arguments.single("gamma", arguments.fraction("gamma", gamma))
         self.require_single("a region")
         if gamma == 0 and not self.discrete:
-            return self._region(self.scale.members([self.estimate]))
+            return self._region(self.scale.members(np.full(2, self.estimate)))
         support = self.prior.support
         if gamma == 1:
             return self._region(support & self.curve.above(-np.inf))
@@ -165,37 +166,29 @@ class Belief:
     def content_bounds(self, region: Region | Any, epsilon: Real) -> Bounds:
         """Lemma 1: the range of a set's posterior probability over all (1 − ε)Π + εQ.
 
-        The set is a `Region`, a list of (low, high) intervals, or a list of points.
+        The set is a `Region`, a list of (low, high) intervals, or on a finite space of points.
         """
         self.require_single("bounds on a set")
-        if not isinstance(region, Region):
-            members = self.scale.members(region)
-        elif region.origin and region.origin[0] is self.scale:
+        if isinstance(region, Region) and region.origin and region.origin[0] is self.scale:
             members = region.origin[1]
         else:
-            members = self.scale.members(region.intervals or region.points)
+            listed = region.intervals or region.points if isinstance(region, Region) else region
+            listed = sorted(listed) if isinstance(listed, set) else listed
+            members = self.scale.members(arguments.numbers("region", listed))
         inside, outside = (self._log_sup(each) for each in (members, ~members))
-        return _huber(members.log_mass(self.posterior), inside, outside, _share(epsilon))
+        return bounds.content(members.log_mass(self.posterior), inside, outside, epsilon)
 
     @quiet
     def evidence_bounds(self, value: Real, epsilon: Real) -> EvidenceBounds:
         """The range of the evidence over all marginal priors (1 − ε)Π + εQ, by (6) and Lemma 1."""
-        epsilon, evidence = _share(epsilon), self.evidence(value)
-        log_ratio, most, least = evidence.log_ratio, self.log_worst_case, self._log_least_ratio
-        lower, upper = (plain(log_ratio - log_mix(epsilon, 0, end)) for end in (most, least))
-        unbeaten = (most - log_ratio <= TIE) & (evidence.log_strength > -TIE)
-        strength = _huber(
-            evidence.log_strength, log_ratio, choose(unbeaten, -np.inf, most), epsilon
-        )
-        return EvidenceBounds(Bounds(lower, upper), strength)
+        extremes = self._log_least_ratio, self.log_worst_case
+        return bounds.evidence(self.evidence(value), *extremes, epsilon)
 
     @quiet
     def log_breakdown(self, value: Real) -> Real:
         log_ratio = self._log_ratio(self.locate_hypothesis(value))
-        limit = self.log_worst_case if anywhere(log_ratio > 0) else 0.0
-        limit = choose(log_ratio > 0, limit, self._log_least_ratio)
-        fraction = np.minimum(_log_distance_from_one(log_ratio) - _log_distance_from_one(limit), 0)
-        return plain(choose(abs(log_ratio) <= 1e-14, -np.inf, fraction))
+        most = self.log_worst_case if anywhere(log_ratio > 0) else 0.0  # draws may not know it
+        return bounds.log_breakdown(log_ratio, choose(log_ratio > 0, most, self._log_least_ratio))
 
     def breakdown(self, value: Real) -> Real:
         """The smallest ε at which some (1 − ε)Π + εQ brings RB(value) to 1."""
@@ -282,9 +275,6 @@ class Belief:
         return Region(content, origin=(self.scale, members), **{kind: self.scale.listed(members)})
 
 
-_INSIDE = "it is unbounded at this end of the parameter space, so ask about a value inside"
-
-
 def require_possible(log_marginal: Real) -> Real:
     if anywhere(log_marginal == -np.inf):
         raise ValueError(
@@ -292,20 +282,3 @@ def require_possible(log_marginal: Real) -> Real:
             "to values with a positive likelihood"
         )
     return log_marginal
-
-
-def _share(epsilon: Real) -> Real:
-    remedy = "give a number from 0 up to, but not including, 1"
-    return arguments.within("epsilon", epsilon, 0, 1 - 2**-53, remedy)
-
-
-def _huber(log_content: Real, log_sup_inside: Real, log_sup_outside: Real, epsilon: Real) -> Bounds:
-    """Lemma 1. The extremes come from a point mass at the highest RB outside the set, or in it."""
-    lower = log_mix(epsilon, log_content, -np.inf) - log_mix(epsilon, 0, log_sup_outside)
-    odds = np.log(epsilon) - np.log1p(-epsilon) + log_sup_inside
-    upper = np.logaddexp(log_content - np.logaddexp(0, odds), -np.logaddexp(0, -odds))
-    return Bounds(plain(np.minimum(lower, 0)), plain(np.minimum(upper, 0)))
-
-
-def _log_distance_from_one(log_value: Real) -> Real:
-    return log_difference(np.maximum(log_value, 0), np.minimum(log_value, 0))

@@ -28,6 +28,13 @@ def number(value: Real, digits: int = 6) -> str:
     return f"{value:.{digits}g}"
 
 
+def interval(low: float, high: float) -> str:
+    """With enough digits to give its width to about four."""
+    blur = abs(low) / (high - low) if -math.inf < low < high else 1
+    digits = int(min(4 + math.log10(max(blur, 1)), 17))
+    return f"({number(low, digits)}, {number(high, digits)})"
+
+
 def record(instance: object, **fields: str) -> str:
     """A result in the style of a dataclass, from fields that are already text."""
     listed = ", ".join(f"{name}={text}" for name, text in fields.items())

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from replicate.display import from_log, number, record
+from replicate.display import from_log, interval, number, record
 from replicate.numerics.arrays import Real, exp
 
 
@@ -53,17 +51,8 @@ class Region:
     def __repr__(self) -> str:
         if self.points:
             return record(self, points=str(list(self.points)), content=number(self.content, 4))
-        return record(self, intervals=f"[{self._pairs()}]", content=number(self.content, 4))
-
-    def _pairs(self) -> str:
-        ends = np.ravel(self.intervals)
-        blur = max(
-            (abs(low) / (high - low) for low, high in self.intervals if -np.inf < low < high),
-            default=1,
-        )
-        digits = int(min(4 + np.log10(max(blur, 1)), 17))
-        texts = [number(end, digits) for end in ends]
-        return ", ".join(f"({a}, {b})" for a, b in zip(texts[::2], texts[1::2], strict=True))
+        pairs = ", ".join(interval(*pair) for pair in self.intervals)
+        return record(self, intervals=f"[{pairs}]", content=number(self.content, 4))
 
 
 @dataclass(frozen=True, repr=False)

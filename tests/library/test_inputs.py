@@ -133,6 +133,13 @@ def test_statistics_and_hyperparameters_broadcast():
         assert evidence.strength[i, j] == pytest.approx(model.update(prior).evidence(0.3).strength)
 
 
+def test_a_set_may_be_one_interval_or_several_that_overlap():
+    forms = [0.1, 0.3], (0.1, 0.3), [(0.2, 0.3), (0.1, 0.25)], rb.Region(0, ((0.1, 0.3),))
+    for form in forms:
+        content = BELIEF.content_bounds(form, 0).lower
+        assert content == pytest.approx(np.diff(stats.beta.cdf([0.1, 0.3], 8, 37))[0])
+
+
 def test_an_estimate_stays_out_of_a_gap_in_the_prior():
     belief = NORMAL.update(GAP)
     assert belief.estimate == 1

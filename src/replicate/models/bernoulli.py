@@ -7,9 +7,11 @@ import numpy as np
 
 from replicate import arguments, priors
 from replicate.conflict import Check
+from replicate.models import beta_binomial
 from replicate.models.base import OneParameterModel
-from replicate.models.binomial_predictive import CountPredictive, beta_binomial_log_tail, log_mode
+from replicate.models.binomial_predictive import CountPredictive, log_mode
 from replicate.numerics.arrays import Array, Real, anywhere, plain, quiet
+from replicate.numerics.distributions import Distribution
 from replicate.numerics.families import LogitBeta
 from replicate.numerics.hills import BetaHill
 from replicate.numerics.scales import Logit
@@ -49,32 +51,20 @@ class Bernoulli(OneParameterModel):
     def check_prior(self, prior: Any) -> Check:
         """The check (8) on the number of successes, and the worst case (9)."""
         prior, n, t = priors.read(prior, _SCALE), self.n, self.successes
-
-        def log_fit(counts: Real) -> Real:
-            """The log predictive mass, relative to the most that any θ could give."""
-            if isinstance(prior, LogitBeta):
-                return prior.log_mean(BetaHill(counts, n - counts))
-            predictive = CountPredictive(prior, arguments.single("n", n))
-            return predictive.log_pdf(counts) - log_mode(n, counts)
-
-        # Many data sets of one size have few different counts.
-        listed = (
-            isinstance(t, np.ndarray) and t.size > 4 * np.max(n) and np.ndim(n + prior.spread) == 0
-        )
-        counts, order = (np.arange(n + 1.0), t.astype(int)) if listed else (t, None)
-        prior.require_reach(fit := log_fit(counts))
-        if isinstance(prior, LogitBeta):
-            log_tail = beta_binomial_log_tail(n, counts, prior.a, prior.b)
+        if isinstance(t, np.ndarray) and np.ndim(n + prior.spread) == 0 and t.size > 4 * n:
+            # So many data sets repeat every count: check each count once.
+            log_tail, log_worst = (
+                each[t.astype(int)] for each in _check(prior, n, np.arange(n + 1.0))
+            )
         else:
-            log_tail = CountPredictive(prior, n).log_tail(counts)
-        log_tail, log_worst = (log_tail[order], (-fit)[order]) if listed else (log_tail, -fit)
+            log_tail, log_worst = _check(prior, n, t)
 
         def tabulate() -> tuple[Array, Array]:
             bulk = n * _SCALE.back(prior.centre + prior.spread * np.linspace(-4, 4, 101))
             noise = 4 * np.sqrt(bulk[50] + 1) * np.linspace(-1, 1, 101)
             counts = np.r_[np.linspace(0, n, 201), bulk, bulk[50] + noise, t]
             counts = np.unique(np.clip(np.rint(counts), 0, n))
-            return counts, log_fit(counts) + log_mode(n, counts)
+            return counts, log_mode(n, counts) - _log_worst_case(prior, n, counts)
 
         name = "the number of successes"
         return Check(name, t, plain(log_tail), plain(log_worst), tabulate, discrete=True)
@@ -84,3 +74,18 @@ class Bernoulli(OneParameterModel):
 
     def _likelihood(self, scale: Logit, prior: Any) -> BetaHill:
         return BetaHill(self.successes, self.n - self.successes)
+
+
+def _check(prior: Distribution, n: Real, t: Real) -> tuple[Real, Real]:
+    """The logs of the tail probability and of the worst case."""
+    log_worst = _log_worst_case(prior, n, t)
+    prior.require_reach(-log_worst)
+    if isinstance(prior, LogitBeta):
+        return beta_binomial.log_tail(n, t, prior.a, prior.b), log_worst
+    return CountPredictive(prior, n).log_tail(t), log_worst
+
+
+def _log_worst_case(prior: Distribution, n: Real, t: Real) -> Real:
+    if isinstance(prior, LogitBeta):
+        return -prior.log_mean(BetaHill(t, n - t))
+    return log_mode(n, t) - CountPredictive(prior, arguments.single("n", n)).log_pdf(t)

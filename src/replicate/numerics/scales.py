@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from replicate import arguments
 from replicate.numerics.arrays import Array, Real, anywhere
 from replicate.numerics.quadrature import FAR
 from replicate.numerics.sets import LINE, Intervals, Subset
@@ -63,14 +62,13 @@ class Scale(ABC):
         value = np.asarray(self.back(u))[..., None]
         return ((value < low - 1e-15 * abs(low)) | (value > high + 1e-15 * abs(high))).all(axis=-1)
 
-    def members(self, listed: Any) -> Any:
-        """A set on the coordinate, from a list of (low, high) intervals or of points."""
-        ends = np.asarray(arguments.within("region", listed, -np.inf, np.inf, "give numbers"))
-        pairs = np.c_[ends, ends] if ends.ndim == 1 and not isinstance(listed, tuple) else ends
-        pairs = pairs.reshape(-1, 2) if pairs.size in (0, 2) else pairs
-        if pairs.shape[1:] != (2,) or (pairs[:, 0] > pairs[:, 1]).any():
+    def members(self, listed: Array) -> Any:
+        """A set on the coordinate, from rows of (low, high)."""
+        pairs = listed.reshape(-1, 2) if listed.size in (0, 2) else listed
+        if pairs.shape[1:] != (2,) or not (pairs[:, 0] <= pairs[:, 1]).all():
             raise ValueError(
-                f"region={listed!r:.60} is not a set: give a list of (low, high) with low ≤ high"
+                f"region={listed.tolist()!r:.60} is not a set: give a list of (low, high), each "
+                "with low at most high"
             )
         pairs = pairs[(pairs[:, 1] >= self.low) & (pairs[:, 0] <= self.high)]
         return Intervals.union(self.forward(np.clip(pairs, self.low, self.high)))
@@ -176,9 +174,10 @@ class Labels(Scale):
     def excludes(self, support: Subset, u: Real) -> Real:
         return ~support.mask[u]
 
-    def members(self, listed: Any) -> Subset:
-        points = self.locate(arguments.real("region", list(listed)))
-        return Subset(np.isin(np.arange(len(self.values)), points))
+    def members(self, listed: Array) -> Subset:
+        if listed.ndim > 1:
+            raise ValueError("region holds intervals, but the space is finite: list its points")
+        return Subset(np.isin(np.arange(len(self.values)), self.locate(listed)))
 
     def listed(self, members: Subset) -> tuple[Any, ...]:
         return tuple(self.values[members.mask].tolist())

@@ -131,9 +131,7 @@ class Scanned(Curve):
 
         precision = max(1e-13, self.tie / 100)
         if np.size(level) < 50:
-            step = (
-                np.vectorize(one)(under, over, level) if np.ndim(level) else one(under, over, level)
-            )
+            step = (np.vectorize(one) if np.ndim(level) else one)(under, over, level)
             return under + step * (over - under)
         from scipy.optimize.elementwise import find_root
 

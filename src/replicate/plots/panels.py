@@ -157,7 +157,7 @@ def plot_path(path: Contamination, ax: Axes | None = None, value: float | None =
     value = path.belief.estimate if value is None else value
     weights, logs = [0.0], [float(path.belief.log_ratio(value))]
     with suppress(ArithmeticError):  # reweighted draws give out part of the way along
-        for epsilon in np.linspace(0, 1, 21)[1:] ** 2:
+        for epsilon in np.sin(np.linspace(0, np.pi / 2, 31)[1:]) ** 2:  # dense at both ends
             logs.append(float(path.at(epsilon).log_ratio(value)))
             weights.append(epsilon)
     kind = "geometric" if isinstance(path, GeometricContamination) else "linear"

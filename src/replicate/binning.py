@@ -1,14 +1,18 @@
 """Evidence for a parameter that is cut into bins (Section 4.2), without listing the bins."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from replicate.numerics.arrays import Array
 from replicate.numerics.distributions import Points
 from replicate.numerics.levels import Table
 
+if TYPE_CHECKING:
+    from replicate.belief import Belief
 
-def binned(belief: Any, value: float, delta: float) -> tuple[float, float]:
+
+def binned(belief: "Belief", value: float, delta: float) -> tuple[float, float]:
     """The log ratio and log strength of the bin [value − δ/2, value + δ/2).
 
     A bin's ratio is an average of RB over the bin, so only a bin in which RB crosses the level
@@ -17,12 +21,12 @@ def binned(belief: Any, value: float, delta: float) -> tuple[float, float]:
     if belief.discrete:
         raise ValueError(f"delta={delta:g} is for a continuous parameter: leave it out")
     scale, centre = belief.scale, belief.scale.forward(value)
-    if delta < 1e-9 * np.exp(scale.log_jacobian(centre)) * max(
-        abs(centre), belief.posterior.spread
-    ):
+    resolution = 1e-9 * max(abs(centre), belief.posterior.spread)
+    if delta < resolution * np.exp(scale.log_jacobian(centre)):
         raise ValueError(f"delta={delta:g} is too narrow to resolve: widen it, or leave it out")
 
-    def cells(bins: Any) -> tuple[Any, Any, int]:
+    def cells(bins: Array) -> tuple[Array, Array, int]:
+        """Log ratios and posterior masses of these bins and the runs between; bin 0's index."""
         offsets = np.unique(np.r_[-np.inf, bins - 0.5, bins + 0.5, np.inf]) * delta
         edges = scale.offset(value, offsets)
         posterior = belief.posterior.log_mass(edges[:-1], edges[1:])
