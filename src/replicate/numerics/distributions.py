@@ -83,7 +83,7 @@ class Distribution(ABC):
             size = np.log(np.hypot(1, function(u)))
             if ((log_pdf > log_floor) & ~(size < np.inf)).any():
                 raise DivergenceError("a function is infinite on a set of positive probability")
-            return np.where(size < np.inf, log_pdf + size, -np.inf)
+            return np.asarray(np.where(size < np.inf, log_pdf + size, -np.inf))
 
         edges = np.array([np.clip(self._edges, *pair) for pair in members.pairs])
         low, high = edges[:, :-1].ravel(), edges[:, 1:].ravel()

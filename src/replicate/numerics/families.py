@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from scipy import special
 
-from replicate.numerics.arrays import Array, Real, choose, patch
+from replicate.numerics.arrays import Array, Real, blockwise, choose, patch
 from replicate.numerics.distributions import Distribution
 from replicate.numerics.hills import BetaHill, GammaHill, Hill, NormalHill
 from replicate.numerics.levels import Curve
@@ -56,7 +57,7 @@ class Family(Distribution):
         def call(*arrays: Real) -> Real:
             return method(type(self)(*arrays[len(points) :]), *arrays[: len(points)])
 
-        return patch(values, mask, call, *points, *self.parameters)
+        return patch(values, mask, partial(blockwise, call), *points, *self.parameters)
 
 
 @dataclass(eq=False)
