@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import xarray as xr
 from scipy import stats
 
 import replicate as rb
@@ -9,7 +10,7 @@ import replicate as rb
 
 def exact_tail(distribution, observed):
     masses = distribution.pmf(np.arange(2000))
-    return masses[masses <= distribution.pmf(observed) * (1 + 1e-9)].sum()
+    return 1 - masses[masses > distribution.pmf(observed) * (1 + 1e-9)].sum()
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,8 @@ def exact_tail(distribution, observed):
         (stats.betabinom(20, 5, 20), 8, None),
         (stats.betabinom(20, 0.5, 0.5), 3, None),
         (stats.betabinom(1500, 5, 20), 550, None),
+        (stats.betabinom(200, 5, 20), 80, None),
+        (stats.zipf(1.5), 150, None),
     ],
 )
 def test_the_error_covers_the_exact_tail(predictive, observed, tail):
@@ -52,16 +55,23 @@ def test_a_flat_predictive_ties_every_value(predictive):
     assert check.tail_probability == pytest.approx(1)
 
 
+def test_a_nearly_flat_predictive_admits_its_doubt():
+    predictive = stats.betabinom(20, 1.03, 1.03)
+    check = rb.check_draws(predictive.rvs(4000, random_state=0), 0)
+    assert abs(check.tail_probability - exact_tail(predictive, 0)) < 2.5 * check.error
+
+
 def test_a_value_between_two_modes_is_surprising():
     check = rb.check_draws(stats.dgamma.rvs(6, size=4000, random_state=0), 0.5)
     assert check.tail_probability < 0.01
 
 
-def test_a_proportion_is_as_discrete_as_its_count():
-    counts = stats.binom.rvs(10, 0.5, size=4000, random_state=0)
-    check = rb.check_draws(counts * 0.1, 0.3)
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_proportion_is_as_discrete_as_its_count(dtype):
+    flips = np.random.default_rng(0).random((4000, 30)) < 0.5
+    check = rb.check_draws((flips / 30).sum(axis=1).astype(dtype), 13 / 30)
     assert check.discrete
-    assert check.tail_probability == rb.check_draws(counts, 3).tail_probability
+    assert check.tail_probability == rb.check_draws(flips.sum(axis=1), 13).tail_probability
 
 
 def test_the_check_is_calibrated():
@@ -76,5 +86,7 @@ def test_refusals():
         rb.check_draws(draws, np.nan)
     with pytest.raises(ValueError, match="no density"):
         rb.check_draws(np.maximum(draws, 0), 1)
+    with pytest.raises(ValueError, match="one quantity"):
+        rb.check_draws(xr.DataArray(draws.reshape(2, -1), dims=["school", "sample"]), 1)
     with pytest.raises(ArithmeticError, match="worst case"):
         _ = rb.check_draws(draws, 1).worst_case

@@ -152,6 +152,74 @@ def test_the_units_do_not_matter(shift, unit):
     moved = rb.from_draws(shift + unit * draws, stats.norm(shift + 0.5 * unit, unit))
     assert moved.ratio(shift) == pytest.approx(rb.from_draws(draws, PRIOR).ratio(0), rel=1e-3)
     assert moved.evidence(shift).strength == pytest.approx(0.2357, abs=0.02)
+    assert moved.evidence(shift, delta=0.1 * unit).ratio == pytest.approx(2.42, rel=0.05)
+
+
+def mixture(*parts, weights=None):
+    prior = stats.Mixture(parts, weights=weights)
+    return prior, prior.sample(10**5, rng=np.random.default_rng(1))
+
+
+@pytest.mark.parametrize("as_draws", [False, True])
+@pytest.mark.parametrize(
+    ("prior", "sample"),
+    [
+        mixture(stats.Normal(sigma=0.003), stats.Normal(sigma=2), weights=[0.2, 0.8]),
+        mixture(stats.Uniform(a=-1, b=0.2), stats.Uniform(a=-2, b=2), weights=[0.8, 0.2]),
+        mixture(stats.Uniform(a=-1, b=0.1), stats.Uniform(a=0.3, b=2)),
+        (stats.dgamma(0.2), stats.dgamma.rvs(0.2, size=10**5, random_state=1)),
+    ],
+    ids=["spike", "step", "gap", "pole"],
+)
+def test_a_sharp_feature_of_the_prior_leaves_no_mark_on_the_ratio(prior, sample, as_draws):
+    likelihood, values = stats.norm(0.26, 0.22).pdf, np.array([0, 0.05, 0.4])
+    weights = likelihood(sample)
+    draws = np.random.default_rng(0).choice(sample, 4000, p=weights / weights.sum())
+    evidence = rb.from_draws(draws, sample[:4000] if as_draws else prior).evidence(values)
+    miss = evidence.log_ratio - np.log(likelihood(values) / weights.mean())
+    assert (abs(miss) < 2.5 * evidence.log_ratio_error).all()
+    assert (evidence.log_ratio_error < 0.12).all()
+
+
+def test_prior_draws_keep_the_ends_of_their_support():
+    rng, model = np.random.default_rng(0), rb.Bernoulli(n=20, successes=0)
+    belief = rb.from_draws(rng.beta(1, 21, 4000), rng.random(4000))
+    ours, exact = (
+        each.content_bounds(each.credible_region(0.9), 0.1).lower
+        for each in (belief, model.update(stats.uniform()))
+    )
+    assert ours == pytest.approx(exact, abs=0.03)
+    with pytest.raises(ValueError, match="within 0 to 1"):
+        rb.LinearContamination(belief, stats.norm())
+
+
+@pytest.mark.parametrize(
+    "saved", [np.float32, lambda draws: draws.round(2), lambda draws: (draws * 50).round() / 50]
+)
+def test_draws_saved_to_few_digits(saved):
+    draws, exact = normal(0.2591, size=10**5)
+    values = np.array([0, 0.105, 0.3])
+    ratios = rb.from_draws(saved(draws), PRIOR).ratio(values)
+    assert ratios == pytest.approx(exact.ratio(values), rel=0.015)
+
+
+def test_whole_numbers_too_many_to_count():
+    rng = np.random.default_rng(0)
+    draws, exact = rng.normal(5000, 300, 4000).astype(int), 20_000 * stats.norm.pdf(0, 0, 300)
+    for prior in (stats.uniform(0, 20_000), rng.integers(20_000, size=4000)):
+        assert rb.from_draws(draws, prior).max_ratio == pytest.approx(exact, rel=0.08)
+    with pytest.raises(ArithmeticError, match="too thinly"):
+        _ = rb.from_draws(draws, stats.randint(0, 20_000)).max_ratio
+
+
+@pytest.mark.parametrize("rho", [0, 0.6])
+def test_the_effective_sample_size_of_a_sticky_chain(rho):
+    """Each step repeats the last with probability ρ, so a draw is worth (1 − ρ)/(1 + ρ)."""
+    rng, sizes = np.random.default_rng(0), []
+    for _ in range(30):
+        draws = rng.normal(size=4000)[(rng.random(4000) >= rho).cumsum() - 1]
+        sizes.append(rb.from_draws(draws, stats.norm(0, 3)).effective_sample_size)
+    assert np.median(sizes) == pytest.approx(4000 * (1 - rho) / (1 + rho), rel=0.08)
 
 
 def test_a_new_style_prior_bounded_above():

@@ -1,6 +1,7 @@
 """The candidate forms of a log ratio: familiar log-likelihoods, and splines for all else."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import scipy
@@ -10,6 +11,18 @@ from replicate.numerics.arrays import Array
 
 # Prior standard deviations of the cubic term of each spline piece, on that piece's own scale.
 ROUGHNESS = np.array([0.01, 0.04, 0.17, 0.7, 3.5])
+SHAPE_LOG_ODDS = 2.0  # prior odds on a shape against one spline; one more for the normal
+REMOTE = 30  # interquartile ranges from the draws, past which an end of the support is ignored
+
+
+@dataclass(frozen=True)
+class Family:
+    """Candidates with equally many terms. Axis 0 of each array runs over them."""
+
+    basis: Basis
+    penalty: Array
+    log_odds: Array
+    finite_at_ends: Array
 
 
 @dataclass(frozen=True)
@@ -20,6 +33,12 @@ class Axis:
     scale: float
     low: float
     high: float
+
+    @classmethod
+    def about(cls, ordered: Array, support: tuple[float, float]) -> Self:
+        lower, centre, upper = ordered[np.arange(1, 4) * ordered.size // 4]
+        near = np.abs(ordered[[0, -1]] - support) < REMOTE * (upper - lower)
+        return cls(centre, upper - lower, *np.where(near, support, [-np.inf, np.inf]))
 
     def log_distances(self, values: Array) -> list[Array]:
         """The log of the distance to each finite end."""
@@ -48,28 +67,19 @@ class Axis:
         return np.array([(np.ones_like(z), *pair) for pair in pairs]).mT
 
 
-def progress(points: Array, ranks: Array) -> Array:
-    """A map of sorted draws to [0, 1] that lies between their ranks and their values.
-
-    Bins and knots at equal steps of it crowd where the draws do, yet still resolve the tails.
-    Each side of the median gets half, so that one long tail cannot starve the other.
-    """
-    steps = np.diff(points) ** 0.6 * np.diff(ranks) ** 0.4
-    for half in np.array_split(steps, 2):
-        half /= 2 * half.sum()
-    return np.concatenate([[0], steps.cumsum()])
-
-
-def shape_basis(axis: Axis, centres: Array, counts: Array) -> Basis:
+def shapes(axis: Axis, centres: Array, counts: Array) -> Family:
     """The shapes, made orthonormal under the draws."""
     weighted = axis.shapes(centres) * np.sqrt(counts / counts.sum())[:, None]
     whiten = np.linalg.inv(np.linalg.qr(weighted, mode="r"))
-    return lambda values: axis.shapes(values) @ whiten
+    normal = np.arange(len(whiten)) == 0
+    return Family(
+        lambda v: axis.shapes(v) @ whiten, np.zeros((3, 3)), SHAPE_LOG_ODDS + normal, normal
+    )
 
 
-def spline_basis(axis: Axis, knots: list[Array]) -> tuple[Basis, Array]:
-    """Cubic splines on each coordinate at each roughness, and their penalties."""
-    splines, penalties = [], []
+def splines(axis: Axis, knots: list[Array]) -> Family:
+    """Cubic splines on each coordinate at each roughness. The second has poles at the ends."""
+    curves, penalties = [], []
     for points in knots:
         if np.diff(points).min() < 1e-6 * np.ptp(points):  # draws piled up on this coordinate
             points = np.linspace(points[0], points[-1], points.size)
@@ -77,11 +87,12 @@ def spline_basis(axis: Axis, knots: list[Array]) -> tuple[Basis, Array]:
         spline = scipy.interpolate.BSpline.construct_fast(padded, np.eye(points.size + 2), 3)
         widths = np.diff(points)
         cubic = spline(points[:-1] + widths / 2, nu=3) * widths[:, None] ** 3
-        splines.append(spline)
+        curves.append(spline)
         penalties.append(cubic.T @ cubic / ROUGHNESS[:, None, None] ** 2)
 
     def basis(values: Array) -> Array:
-        rows = [spline(t) for spline, t in zip(splines, axis.coordinates(values), strict=True)]
+        rows = [spline(t) for spline, t in zip(curves, axis.coordinates(values), strict=True)]
         return np.repeat(rows, ROUGHNESS.size, axis=0)
 
-    return basis, np.concatenate(penalties)
+    coordinate = np.arange(len(knots)).repeat(ROUGHNESS.size)
+    return Family(basis, np.concatenate(penalties), np.zeros(coordinate.size), coordinate == 0)

@@ -12,10 +12,9 @@ from replicate.belief import Belief
 from replicate.display import from_log
 from replicate.draws import reading
 from replicate.draws.estimates import Counted, Smoothed, estimate
+from replicate.draws.noise import FEWEST_EFFECTIVE
 from replicate.numerics.arrays import Array, Real, plain, quiet
 from replicate.results import Evidence, Region
-
-FEWEST_EFFECTIVE = 100
 
 
 @quiet
@@ -134,12 +133,9 @@ class DrawsBelief(Belief):
     def require_posterior(self) -> None:
         if (size := self.effective_sample_size) >= FEWEST_EFFECTIVE:
             return
-        cause, remedy = "reweighted to this prior", "refit the model with it, or lower ε"
-        if self._new_prior is None:
-            cause, remedy = (
-                "being autocorrelated",
-                "check that the chains agree, and run them longer",
-            )
+        cause, remedy = "being autocorrelated", "check that the chains agree, and run them longer"
+        if self._new_prior is not None:
+            cause, remedy = "reweighted to this prior", "refit the model with it, or lower ε"
         raise ArithmeticError(
             f"the draws of {self.parameter}, {cause}, have an effective sample size of "
             f"{size:.3g}, and {FEWEST_EFFECTIVE} are needed: {remedy}"

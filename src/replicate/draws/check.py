@@ -9,12 +9,13 @@ from replicate import arguments
 from replicate.conflict import Check, covering
 from replicate.display import from_log, number, record
 from replicate.draws import reading
+from replicate.draws.histogram import Reference
 from replicate.draws.smoother import Smoother
 from replicate.numerics.arrays import Array, quiet
 from replicate.numerics.distributions import Points
 from replicate.numerics.levels import Table
 
-FEWEST_REPEATS = 30  # of a typical whole number, for counting to beat smoothing
+FEWEST_REPEATS = 30  # of the observed value, for counting to beat smoothing
 
 
 class DrawsCheck(Check):
@@ -48,29 +49,24 @@ def check_draws(simulated: Any, observed: float) -> DrawsCheck:
     """
     draws = reading.flat("simulated", simulated)
     observed = arguments.single("observed", arguments.real("observed", observed))
+    draws, observed, step = _tidied(draws, observed)
     values, counts = np.unique(np.r_[draws, observed], return_counts=True)
     own = int(values.searchsorted(observed))
-    discrete = reading.looks_discrete(draws)
-    if discrete and counts[own] == 1 and np.isclose(values, observed, 1e-9, 0).sum() > 1:
-        return check_draws(draws, draws[np.abs(draws - observed).argmin()])  # a rounding error
-    whole = bool((values == np.rint(values)).all())
-    sparse = whole and values.size > 50 and np.median(counts.repeat(counts)) < FEWEST_REPEATS
-    counted = discrete and not sparse
+    counted = step is not None and not _better_smoothed(values, counts[own], step)
     if counted:
         levels, errors = np.log(counts / counts.sum()), np.sqrt(1 / counts + 1 / counts[own])
         errors[own], profile, cells = 0, (values, levels), counts
     else:
-        levels, errors, profile = _smooth(draws, values, observed, discrete)
-        cells = np.histogram(draws, 20, (draws.min() - discrete / 2, draws.max() + discrete / 2))[0]
-    # A flat predictive ties every value, and ranking its noise would invent surprise.
-    unevenness = ((cells - cells.mean()) ** 2).sum() / cells.mean()
-    if levels[own] > -np.inf and special.chdtrc(cells.size - 1, unevenness) > 0.01:
-        levels, errors = np.zeros(values.size), np.zeros(values.size)
+        draws = reading.dithered(draws, step) if step else reading.continuous("simulated", draws)
+        levels, errors, profile = _smooth(draws, values, observed)
+        cells = np.histogram(draws, 20)[0]
 
     points = Points.normalised(np.log(counts))[0]
     lower, tail, upper = (
         np.exp(Table(levels + shift * errors).log_below(points, own)) for shift in (2, 0, -2)
     )
+    if levels[own] > -np.inf and _looks_flat(cells):
+        tail = 1.0  # every value ties, and ranking their noise would invent surprise
     ranking = max(upper - tail, tail - lower) / 2
     return DrawsCheck(
         observed=observed,
@@ -82,16 +78,41 @@ def check_draws(simulated: Any, observed: float) -> DrawsCheck:
     )
 
 
+def _tidied(draws: Array, observed: float) -> tuple[Array, float, float | None]:
+    """For a discrete statistic, both with rounding errors undone, and its least step."""
+    values, index = np.unique(draws, return_inverse=True)
+    spread = values[3 * values.size // 4] - values[values.size // 4]
+    distinct = np.diff(values, prepend=-np.inf) > 1e-9 * spread
+    values = values[distinct]
+    merged = values[distinct.cumsum() - 1][index]
+    if not reading.looks_discrete(merged):
+        return draws, observed, None
+    step, nearest = np.diff(values).min(initial=spread), values[np.abs(values - observed).argmin()]
+    return merged, float(nearest) if abs(observed - nearest) < 1e-3 * step else observed, step
+
+
+def _better_smoothed(values: Array, repeats: int, step: float) -> bool:
+    """Whether the values are many and evenly spaced, and the observed one is rare."""
+    if values.size <= reading.FEWEST_DISTINCT or repeats >= FEWEST_REPEATS:
+        return False
+    steps = np.diff(values) / step
+    return np.allclose(steps, np.rint(steps), rtol=1e-3)
+
+
+def _looks_flat(counts: Array) -> bool:
+    unevenness = ((counts - counts.mean()) ** 2).sum() / counts.mean()
+    return bool(special.chdtrc(counts.size - 1, unevenness) > 0.01)
+
+
 def _smooth(
-    draws: Array, values: Array, observed: float, whole: bool
+    draws: Array, values: Array, observed: float
 ) -> tuple[Array, Array, tuple[Array, Array]]:
     """The log density at the values, the error of its rise from the observation, and a profile."""
-    if whole:  # spread each whole number over its cell
-        draws = draws + np.random.default_rng(0).uniform(-0.5, 0.5, draws.size)
-    reading.require_continuous("simulated", draws)
     support = reading.apparent_support(draws)
-    fit = Smoother(draws, np.zeros_like, support, support)
-    grid = np.union1d(np.r_[fit.edges, fit.centres], covering(fit.low, fit.high, observed))
+    fit = Smoother(draws, Reference(), support, support)
+    grid = np.union1d(
+        np.r_[fit.bins.edges, fit.bins.centres], covering(fit.low, fit.high, observed)
+    )
     logs = fit(grid)
     levels = np.interp(values, grid, logs)
     errors = np.interp(

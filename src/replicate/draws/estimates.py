@@ -7,11 +7,12 @@ import numpy as np
 
 from replicate import priors
 from replicate.draws import noise, reading
+from replicate.draws.histogram import Reference
 from replicate.draws.smoother import Smoother
 from replicate.numerics.arrays import Array, Real, blockwise
 from replicate.numerics.distributions import Density, Points
 from replicate.numerics.levels import Table
-from replicate.numerics.scales import Labels, Shift, scale_for
+from replicate.numerics.scales import Labels, Scale, Shift, scale_for
 from replicate.numerics.scanning import Scanned
 from replicate.numerics.sets import Intervals
 
@@ -29,43 +30,60 @@ class _Cut(Scanned):
         return np.append(super().landmarks, self.cliffs[np.isfinite(self.cliffs)])
 
 
+class _Known:
+    """A continuous prior given as a distribution."""
+
+    fit = None
+    least_log_mass = -1e300  # of any stretch
+
+    def __init__(self, prior: Any, draws: Array) -> None:
+        self.support = self.window = low, high = _support(prior)
+        self.scale = _scale(low, high, draws)
+        self.distribution = priors.read(prior, self.scale)
+        self.reference = Reference(prior.logpdf, prior.cdf)
+        extremes = np.array([draws.min(), draws.max()])
+        _require_allowed(extremes, (low <= extremes) & (extremes <= high))
+
+
+class _Drawn:
+    """A continuous prior given as draws, and smoothed."""
+
+    def __init__(self, prior: Array, draws: Array) -> None:
+        self.support = reading.apparent_support(draws, prior)
+        prior = reading.continuous("prior", prior, self.support)
+        self.fit = fit = Smoother(prior, Reference(), self.support, self.support)
+        self.window = fit.low, fit.high
+        _require_matched((draws < fit.low) | (draws > fit.high))
+        ends = np.where(np.equal(self.window, self.support), self.support, reading.LINE)
+        self.scale = _scale(ends[0], ends[1], draws)
+        self.reference = Reference(fit, sample=np.sort(prior))
+        self.least_log_mass = -np.log(prior.size)
+
+    @cached_property
+    def distribution(self) -> Density:
+        scale, fit = self.scale, self.fit
+        known = Intervals(((scale.forward(fit.low), scale.forward(fit.high)),))
+        landmarks = scale.forward(fit.bins.edges)
+        return Density(lambda u: fit(scale.back(u)) + scale.log_jacobian(u), landmarks, known)
+
+
 class Smoothed:
     """A continuous quantity. The posterior is taken to have no mass beyond its draws."""
 
     def __init__(self, draws: Array, prior: Any) -> None:
-        reading.require_continuous("posterior", draws)
-        self._prior_fit: Smoother | None = None
-        self._least_log_mass = -np.inf  # of any stretch of the prior
-        if isinstance(prior, np.ndarray):
-            reading.require_continuous("prior", prior)
-            support = reading.apparent_support(draws, prior)
-            log_pdf = self._prior_fit = Smoother(prior, np.zeros_like, support, support)
-            window = log_pdf.low, log_pdf.high
-            _require_matched((draws < window[0]) | (draws > window[1]))
-            self.scale: Any = Shift()
-            self._least_log_mass = -np.log(prior.size)
-        else:
-            support = window = _support(prior)
-            self.scale = scale_for(*support)
-            self.prior = priors.read(prior, self.scale)
-            log_pdf = prior.logpdf
-            extremes = np.array([draws.min(), draws.max()])
-            _require_allowed(extremes, (support[0] <= extremes) & (extremes <= support[1]))
-        self._fit = fit = Smoother(draws, log_pdf, support, window)
-        _require_allowed(
-            fit.centres, (fit.log_masses > -1e3 + fit.log_masses.max()) | (fit.counts < 3)
-        )
-        self.points, self.counts = fit.centres, fit.counts
+        self._prior = given = (_Drawn if isinstance(prior, np.ndarray) else _Known)(prior, draws)
+        draws = reading.continuous("posterior", draws, given.support)
+        self._fit = fit = Smoother(draws, given.reference, given.support, given.window)
+        self.scale, self.points, self.counts = given.scale, fit.bins.centres, fit.bins.counts
+        possible = fit.bins.log_masses > fit.bins.log_masses.max() - 1e3  # not in a gap
+        _require_allowed(self.points, possible | (self.counts < noise.FEWEST_NEARBY))
         self.autocorrelation_time = fit.autocorrelation_time
         self._ends = self.scale.forward(np.array([fit.low, fit.high]))
-        self._open = fit.low != support[0], fit.high != support[1]
+        self._open = fit.low != given.support[0], fit.high != given.support[1]
 
-    @cached_property
+    @property
     def prior(self) -> Any:
-        """The density fitted to the prior's draws, when no distribution was given."""
-        assert self._prior_fit is not None
-        ends = Intervals(((self._prior_fit.low, self._prior_fit.high),))
-        return Density(self._prior_fit, self._prior_fit.edges, ends)
+        return self._prior.distribution
 
     @cached_property
     def curve(self) -> Scanned:
@@ -74,7 +92,7 @@ class Smoothed:
         def log_ratio(u: Real) -> Real:
             return np.where((low <= u) & (u <= high), self._fit(self.scale.back(u)), -np.inf)[()]
 
-        curve = _Cut.around(log_ratio, self.scale.forward(self._fit.edges))
+        curve = _Cut.around(log_ratio, self.scale.forward(self._fit.bins.edges))
         curve.cliffs = self._ends
         return curve
 
@@ -85,18 +103,18 @@ class Smoothed:
         """The standard error of log RB, after reweighting the draws at `points` if asked."""
         minus = None if weights is None else (self.points, self.counts * weights)
         own = blockwise(lambda part: self._fit.error(part, minus), values, block=2**10)
-        if self._prior_fit is None:
+        if self._prior.fit is None or self._fit.bins.rivals is not None:
             return own
-        return np.hypot(own, blockwise(self._prior_fit.error, values, block=2**10))
+        return np.hypot(own, blockwise(self._prior.fit.error, values, block=2**10))
 
     def covers(self, values: Real) -> Array:
-        return self._fit.covers(values) & (not self._prior_fit or self._prior_fit.covers(values))
+        return self._fit.covers(values) & (not self._prior.fit or self._prior.fit.covers(values))
 
     def unseen(self, prior: Any) -> list[float]:
         """The log of a prior's mass past each open end, relative to the original prior's."""
         low, high = self._ends
         tails = [(-np.inf, low)] * self._open[0] + [(high, np.inf)] * self._open[1]
-        floor = max(self._least_log_mass, -1e300)
+        floor = self._prior.least_log_mass
         return [prior.log_mass(*t) - max(self.prior.log_mass(*t), floor) for t in tails]
 
     def shows_peak(self, peak: float) -> bool:
@@ -131,8 +149,9 @@ class Counted:
         self.prior = Points.normalised(log_masses)[0]
         self._seen = np.flatnonzero(np.isin(self.points, seen))
         matched = draws[np.isin(draws, self.points)]
-        self._batches = noise.Batches(matched).counts(np.r_[self.points[self._seen], np.inf])
-        self.autocorrelation_time = noise.autocorrelation_time(self._batches)
+        batches = noise.Batches(matched)
+        self._batches = batches.counts(np.r_[self.points[self._seen], np.inf])
+        self.autocorrelation_time = batches.autocorrelation_time(np.sort(matched))
         self.counts = np.zeros(self.points.size)
         self.counts[self._seen] = np.unique(matched, return_counts=True)[1]
         ratios = np.log(self.counts / draws.size) - self.prior.log_weights
@@ -159,7 +178,13 @@ class Counted:
 
     def shows_peak(self, peak: float) -> bool:
         """Whether the highest ratio would have shown in many draws, here and at its neighbours."""
-        u = self.scale.locate(peak)
+        u, size = self.scale.locate(peak), self._seen.size
+        thin = self.counts[u] < noise.FEWEST_EFFECTIVE * self.autocorrelation_time
+        if thin and size > reading.FEWEST_DISTINCT:
+            raise ArithmeticError(
+                f"the posterior's draws are spread over {size} values, too thinly to rank their "
+                "ratios: give many more draws, or a continuous prior, so that they are smoothed"
+            )
         log_masses = self.prior.log_weights[max(u - 1, 0) : u + 2]
         expected = self.counts.sum() * np.exp(log_masses[log_masses > -np.inf] + self.curve(u))
         return bool(expected.min() > 10 * self.autocorrelation_time)
@@ -176,6 +201,13 @@ def estimate(draws: Array, prior: Any) -> Smoothed | Counted:
         kinds = {kind.__name__ for kind in type(getattr(prior, "dist", prior)).__mro__}
         discrete = bool(kinds & {"rv_discrete", "DiscreteDistribution"})
     return Counted(draws, prior) if discrete else Smoothed(draws, prior)
+
+
+def _scale(low: float, high: float, draws: Array) -> Scale:
+    """On the whole line, the origin is put where the draws can be resolved."""
+    if (low, high) == reading.LINE:
+        return Shift(float(np.clip(0, draws.min(), draws.max())))
+    return scale_for(low, high)
 
 
 def _support(prior: Any) -> tuple[float, float]:

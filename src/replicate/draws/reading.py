@@ -8,6 +8,8 @@ from replicate import arguments
 from replicate.numerics.arrays import Array
 
 FEWEST_DRAWS = 200
+FEWEST_DISTINCT = 50  # values, for a density to be estimated
+LINE = (-np.inf, np.inf)
 SAMPLE_DIMENSIONS = ("chain", "draw", "sample")
 
 
@@ -48,7 +50,9 @@ def elements(source: Any, group: str, var_name: str | None) -> dict[str, Any]:
 def flat(name: str, source: Any) -> Array:
     """The finite draws of one quantity, from an array of draws or of chains by draws."""
     draws = arguments.numbers(name, source)
-    if draws.ndim > 2 or (draws.ndim == 2 and draws.shape[0] > draws.shape[1] > 1):
+    dimensions = set(getattr(source, "dims", ()))
+    vector = dimensions & set(SAMPLE_DIMENSIONS) and dimensions - set(SAMPLE_DIMENSIONS)
+    if vector or draws.ndim > 2 or (draws.ndim == 2 and draws.shape[0] > draws.shape[1] > 1):
         raise ValueError(
             f"{name} has shape {draws.shape}: give draws, or chains by draws, of one quantity "
             "(select one element of a vector, or transpose draws by chains)"
@@ -60,25 +64,41 @@ def flat(name: str, source: Any) -> Array:
     return np.ravel(arguments.within(f"a draw of {name}", draws, -limit, limit, remedy))
 
 
-def require_continuous(name: str, draws: Array) -> None:
-    """Refuse draws that have no density to estimate."""
-    _, counts = np.unique(draws[:: 1 + draws.size // 20_000], return_counts=True)
-    if counts.size < 50 or counts.max() > counts.sum() / 10:
+def continuous(name: str, draws: Array, support: tuple[float, float] = LINE) -> Array:
+    """Draws that have a density, dithered if they were saved to few digits."""
+    values, counts = _tally(draws)
+    if values.size < FEWEST_DISTINCT or counts.max() > counts.sum() / 10:
         raise ValueError(
-            f"{name} takes {counts.size} distinct values, one of them in "
+            f"{name} takes {values.size} distinct values, one of them in "
             f"{counts.max() / counts.sum():.0%} of the draws, so it has no density: give "
             "unrounded draws from chains that move or, for a discrete quantity, a discrete prior"
         )
+    rounded = values.size < counts.sum() / 2
+    return dithered(draws, np.diff(values).min(), support) if rounded else draws
+
+
+def dithered(draws: Array, step: float, support: tuple[float, float] = LINE) -> Array:
+    """Each draw moved at random within its step, which bins would otherwise alias."""
+    shifts = step * np.random.default_rng(0).uniform(-0.5, 0.5, draws.size)
+    moved = draws + shifts
+    return np.where((support[0] < moved) & (moved < support[1]), moved, draws - shifts)
 
 
 def looks_discrete(draws: Array) -> bool:
-    """Whether independent draws are whole numbers, or nearly all repeats."""
-    some = draws[:: 1 + draws.size // 20_000]
-    return bool((some == np.rint(some)).all()) or np.unique(some).size < some.size / 20
+    """Whether independent draws are nearly all repeats, or whole numbers that often repeat."""
+    values, counts = _tally(draws)
+    if (values == np.rint(values)).all():
+        return bool(counts.mean() > 5 or counts.max() > counts.sum() / 100)
+    return bool(counts.mean() > 20)
 
 
 def apparent_support(*samples: Array) -> tuple[float, float]:
     """The line, the positive half-line or the unit interval: the least that holds the draws."""
     if min(draws.min() for draws in samples) < 0:
-        return -np.inf, np.inf
+        return LINE
     return 0.0, 1.0 if max(draws.max() for draws in samples) <= 1 else np.inf
+
+
+def _tally(draws: Array) -> tuple[Array, Array]:
+    """The distinct values and their counts, among at most 20,000 of the draws."""
+    return np.unique(draws[:: 1 + draws.size // 20_000], return_counts=True)

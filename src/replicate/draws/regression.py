@@ -1,9 +1,10 @@
-"""Penalised Poisson regressions of one histogram, fitted side by side."""
+"""Penalised regressions of one histogram, fitted side by side."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from replicate.numerics.arrays import Array
 
@@ -11,8 +12,35 @@ Basis = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
+class Counts:
+    """Poisson counts with log mean offset + curve(centre).
+
+    Given `rivals`, a second sample's counts, that is instead the log odds of a draw against one.
+    """
+
+    centres: Array
+    counts: Array
+    offset: Array
+    rivals: Array | None = None
+
+    def moments(self, link: Array) -> tuple[Array, Array, Array]:
+        """Each count's mean and variance, and the log-likelihood of them all."""
+        if self.rivals is None:
+            mean = np.exp(np.maximum(link, -30))
+            return mean, mean, link @ self.counts - mean.sum(axis=-1)
+        trials, share = self.counts + self.rivals, special.expit(link)
+        height = link @ self.counts - np.logaddexp(0, link) @ trials
+        return trials * share, trials * share * (1 - share), height
+
+    def start(self) -> Array:
+        """The link that fits every bin, kept finite in the empty ones."""
+        least = 0.3 * min(self.counts[self.counts > 0].min(), 1)
+        return np.log((self.counts + least) / (1 if self.rivals is None else self.rivals + least))
+
+
+@dataclass(frozen=True)
 class Regressions:
-    """Fits of log E[count] = offset + basis(centre) @ coefficients. Axis 0 runs over the fits."""
+    """Fits of curve = basis @ coefficients. Axis 0 runs over the fits."""
 
     basis: Basis
     design: Array
@@ -23,7 +51,7 @@ class Regressions:
 
     def predict(self, rows: Array) -> Array:
         """Each fit at rows of its basis."""
-        return (rows @ self.coefficients)[..., 0]
+        return np.asarray(rows @ self.coefficients)[..., 0]
 
     def errors(self, rows: Array) -> tuple[Array, Array]:
         """Each bin count's influence on `predict(rows)`, and the penalty's mean squared bias."""
@@ -35,24 +63,20 @@ class Regressions:
         return float(1 - np.linalg.solve(self.precision[fit], self.penalty[fit]).diagonal().mean())
 
 
-def regress(
-    basis: Basis, penalty: Array, centres: Array, offset: Array, counts: Array
-) -> Regressions:
-    """Fit by Newton's method, and score each fit by Laplace's marginal likelihood."""
-    design = basis(centres)
+def regress(basis: Basis, penalty: Array, data: Counts, link: Array) -> Regressions:
+    """Fit by Newton's method from `link`, and score each fit by Laplace's marginal likelihood."""
+    design = basis(data.centres)
     ridged = penalty + 1e-9 * np.eye(design.shape[-1])
-    total = counts.sum()
-    mean = counts + 0.3 * counts[counts > 0].min().clip(max=1)
-    log_mean = np.log(mean)
+    counts, total = data.counts, data.counts.sum()
+    mean, variance = data.moments(link)[:2]
     for _ in range(50):
-        precision = (design.mT * mean[..., None, :]) @ design + ridged
-        score = design.mT @ (mean * (log_mean - offset - 1) + counts)[..., None]
+        precision = (design.mT * variance[..., None, :]) @ design + ridged
+        score = design.mT @ (variance * (link - data.offset) + counts - mean)[..., None]
         coefficients = np.linalg.solve(precision, score)
-        fitted = np.minimum((design @ coefficients)[..., 0] + offset, np.log(total))
-        step = (mean * (fitted - log_mean) ** 2).sum(axis=-1)
-        log_mean, mean = fitted, np.exp(np.maximum(fitted, -30))
-        roughness = (coefficients.mT @ penalty @ coefficients)[:, 0, 0]
-        height = log_mean @ counts - mean.sum(axis=-1) - roughness / 2
+        fitted = np.minimum((design @ coefficients)[..., 0] + data.offset, np.log(total))
+        step, link = (variance * (fitted - link) ** 2).sum(axis=-1), fitted
+        mean, variance, height = data.moments(link)
+        height -= (coefficients.mT @ penalty @ coefficients)[:, 0, 0] / 2
         if step[height > height.max() - 60].max() < 0.05:  # the rest will get no weight
             break
     # Unpenalised directions get one vague prior on the curve itself, whatever the basis.
