@@ -32,7 +32,9 @@ def numbers(name: str, value: Real) -> Array:
             return array.astype(float, copy=False)
     except (TypeError, ValueError):
         pass
-    raise ValueError(f"{name}={value!r:.60} is not allowed: give a number or an array of numbers")
+    shown = repr(value.tolist() if hasattr(value, "tolist") else value)
+    shown = shown if len(shown) < 60 else f"{shown[:50]} ..."
+    raise ValueError(f"{name}={shown} is not allowed: give a number or an array of numbers")
 
 
 def real(name: str, value: Real) -> Real:

@@ -86,7 +86,7 @@ def _equal(parameter: Any, value: float) -> bool:
 
 def _continuous(prior: Any, scale: Scale, name: str) -> SciPyPrior:
     def refusal(reason: str) -> ValueError:
-        return ValueError(f"{name}={_describe(prior)} {reason}")
+        return ValueError(f"{name}={describe(prior)} {reason}")
 
     family = getattr(prior, "dist", prior)
     frozen = hasattr(family, "logpdf") and (
@@ -114,7 +114,7 @@ def _continuous(prior: Any, scale: Scale, name: str) -> SciPyPrior:
     return SciPyPrior(prior, scale, (low, high))
 
 
-def _describe(prior: Any) -> str:
+def describe(prior: Any) -> str:
     if hasattr(prior, "kwds"):
         given = [*map(str, prior.args), *(f"{key}={each}" for key, each in prior.kwds.items())]
         return f"{prior.dist.name}({', '.join(given):.60})"

@@ -72,6 +72,8 @@ def test_outcomes(read, header, cells):
 def test_options_settle_what_is_ambiguous(read):
     assert read("0,7\n-1,6\n2\n", decimal=",") == VALUES
     assert read("id;x\n1;1,250\n2;2,500\n", "x", decimal=",") == [1.25, 2.5]
+    assert read('x\n"299,903"\n"1,000,002.5"\n7\n', "x", decimal=".") == [299903, 1000002.5, 7]
+    assert read("id;x\n1;1.250\n2;2.500,5\n", "x", decimal=",") == [1250, 2500.5]
     assert read("850\n1.070\n", decimal=".") == [850, 1.07]
     assert read("2020\n0.7\n-1.6\n2\n", "2020") == VALUES
 

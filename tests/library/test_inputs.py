@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import special, stats
 
@@ -14,6 +15,7 @@ NORMAL, TRIALS = rb.NormalLocation(20, 0.2591), rb.Bernoulli(20, 3)
 SAMPLE, PRIOR = rb.NormalLocationScale(20, -0.1, 0.9), rb.NormalGamma(0, 1, 5, 5)
 BELIEF = TRIALS.update(stats.beta(5, 20))
 FINITE = rb.FiniteModel([0.1, 0.2, 0.2]).update([0.5, 0.5, 0])
+LABELLED = pd.Series({"well": 0.1, "ill": 0.9})
 GAP = stats.Mixture([stats.Uniform(a=-2, b=-1), stats.Uniform(a=1, b=2)])
 
 
@@ -34,6 +36,9 @@ GAP = stats.Mixture([stats.Uniform(a=-2, b=-1), stats.Uniform(a=1, b=2)])
         (lambda: rb.NormalLocation([1, 2], [1, 2, 3]), "broadcast"),
         (lambda: rb.NormalLocation.from_sample([]), "at least 1"),
         (lambda: rb.NormalLocation.from_sample([[1, 2], [3, 4]]), "one sample"),
+        (lambda: rb.NormalLocation.from_sample([100, 120, 140]), "default sd=1"),
+        (lambda: rb.Bernoulli.from_sample(pd.Series(["Yes", "No"])), r"x=\['Yes', 'No'\]"),
+        (lambda: rb.FiniteModel(LABELLED).update(LABELLED[::-1]), "reindex"),
         (lambda: rb.NormalLocationScale(1, 0, 1), "n=1"),
         (lambda: rb.NormalLocationScale(5, 0, -1), "variance=-1"),
         (lambda: rb.NormalLocationScale.from_sample([2, 2, 2]), "variance=0"),
@@ -95,6 +100,7 @@ def geometric(prior, q):
             "log_worst_case",
         ),
         (lambda: rb.Model(lambda t: 0 * t).update(stats.norm()).estimate, "no estimate"),
+        (lambda: rb.Model(np.cos).check_prior(stats.norm()), "check_draws"),
         (lambda: TRIALS.update(stats.beta(0.5, 0.5)).prior_density(0), "unbounded"),
         (lambda: rb.NormalLocation(20, 1000).update(stats.laplace()), "underflows"),
         (lambda: rb.NormalLocation(20, 1000).check_prior(stats.laplace()), "underflows"),

@@ -62,8 +62,8 @@ def test_derivatives_equal_finite_differences(model, prior, q, parameter, kind, 
     path = kind(belief, q, part)
     derivative = list(vars(path.derivative(value)).values())
     assume(np.abs(derivative).max() < 20)
-    f0, f1, f2 = (summary(path.at(k * 1e-6), value) for k in range(3))
-    assert derivative == pytest.approx((4 * f1 - f2 - 3 * f0) / 2e-6, rel=1e-3, abs=1e-5)
+    f0, f1, f2 = (summary(path.at(k * 2e-5), value) for k in range(3))
+    assert derivative == pytest.approx((4 * f1 - f2 - 3 * f0) / 4e-5, rel=1e-3, abs=1e-5)
 
 
 @given(tables((4, 2)), tables((4, 2)), tables((4, 2)), kinds, parts, st.integers(0, 3))

@@ -13,6 +13,7 @@ from replicate.belief import Belief
 from replicate.conflict import Check, LocationScaleCheck
 from replicate.contamination import LinearContamination
 from replicate.display import from_log
+from replicate.models.base import refuse_check
 from replicate.models.location_scale import NormalLocationScale
 from replicate.results import Evidence, Region
 
@@ -46,7 +47,7 @@ def assess(
     setting.record(parameter=belief.parameter, hypothesis=hypothesis)
     setting.record(threshold=threshold, gamma=gamma, epsilon=epsilon)
     if belief is not model:
-        statistics = asdict(model) if hasattr(model, "check_prior") else {}
+        statistics = asdict(model) if hasattr(model, "from_sample") else {}
         setting.say(
             f"Data: {words.describe_model(model)}.", model=type(model).__name__, **statistics
         )
@@ -58,7 +59,10 @@ def assess(
         )
     conflict, checks = _conflict(model, prior, threshold)
     inference, region, evidence = _inference(belief, hypothesis, gamma)
-    sections = [setting, conflict, inference, _sensitivity(belief, region, evidence, epsilon)]
+    sensitivity = _sensitivity(belief, region, evidence, epsilon)
+    if len(checks) == 2:
+        _add_factors(sensitivity, *checks)
+    sections = [setting, conflict, inference, sensitivity]
     if conflict.numbers.get("conflict"):
         wide = widened(model, prior, conflict.numbers["at_fault"] == "variance")
         sections.append(_next_steps(belief, wide, hypothesis, gamma, epsilon))
@@ -88,9 +92,7 @@ def _conflict(model: Any, prior: Any, threshold: float) -> tuple[Section, tuple[
     checks: dict[str, Check] = {}
     with section.attempt("tail probability"):
         if not hasattr(model, "check_prior"):
-            raise ArithmeticError(
-                "it needs the data that the prior predicts, so simulate them and use check_draws"
-            )
+            refuse_check()
         found = model.check_prior(prior)
         checks = vars(found) if isinstance(found, LocationScaleCheck) else {"prior": found}
     if not checks:
@@ -201,14 +203,27 @@ def _sensitivity(
     with section.attempt("worst case"):
         worst = from_log(belief.log_worst_case)
         section.say(
-            f"The worst case is {worst}: no prior for {belief.parameter} makes the data more than "
-            "that many times as probable as this one does. It grows with the sample size even "
-            "without conflict, so it measures sensitivity and is no test of conflict.",
+            f"The worst case is {worst}: no prior for {belief.parameter} makes the data "
+            "more than that many times as probable as this one does. It grows with the sample size "
+            "even without conflict, so it measures sensitivity and is no test of conflict.",
             log_worst_case=belief.log_worst_case,
         )
     if belief.nuisance is not None:
-        section.say(f"Throughout, any other parameter keeps its prior given {belief.parameter}.")
+        section.say(
+            f"All this changes the marginal prior of {belief.parameter}, and holds fixed the prior "
+            "of any other parameter given it."
+        )
     return section
+
+
+def _add_factors(section: Section, variance: Check, mean: Check) -> None:
+    section.say(
+        "The paper's worst cases change one factor of the prior instead: "
+        f"{from_log(variance.log_worst_case)} for the prior on the variance, and "
+        f"{from_log(mean.log_worst_case)} for the prior on the mean given the variance.",
+        log_variance_worst_case=variance.log_worst_case,
+        log_mean_worst_case=mean.log_worst_case,
+    )
 
 
 def _next_steps(

@@ -1,5 +1,6 @@
 """A prior of the same family as one in conflict, but wide enough to cover the data."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,8 @@ def widened(model: Any, prior: Any, variance_at_fault: bool) -> Any:
     reach = high - centre if model.mean > centre else centre - low
     scale = _rounded(given["scale"] * max(2, distance / reach))
     loc = centre + (given["loc"] - centre) * scale / given["scale"]
+    if loc != given["loc"]:
+        loc = round(float(loc), 3 - math.floor(math.log10(scale)))
     return prior.dist(**given | {"loc": loc, "scale": scale})
 
 

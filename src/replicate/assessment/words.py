@@ -157,6 +157,8 @@ def describe_breakdown(belief: Belief, evidence: Evidence, log_point: float, eps
     return (
         f"Mixed in at a weight of {percent(epsilon)}, {outcome} the evidence. The breakdown "
         f"point, the least weight that can, is {point}{' to four digits' * (point == '1')}."
+        + " That concerns only its direction: the ranges below may still be wide."
+        * holds
     )
 
 

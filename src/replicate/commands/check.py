@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from replicate import Bernoulli, NormalLocation, NormalLocationScale, assess
+from replicate import Bernoulli, NormalGamma, NormalLocation, NormalLocationScale, assess
 from replicate.assessment.parsing import parse_prior
 from replicate.assessment.report import Section
 from replicate.datafile import read_column
@@ -64,6 +64,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             "--decimal", choices=[".", ","], metavar="MARK", help=". or , if in doubt"
         )
 
+        if model is NormalLocationScale:
+            summary.add_argument("--sd", type=_refuse_sd, help=argparse.SUPPRESS)
+
         report = sub.add_argument_group("the report")
         for setting, meaning in SETTINGS.items():
             report.add_argument(f"--{setting}", type=float, help=meaning)
@@ -75,6 +78,11 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.plot and arguments.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"--plot {arguments.plot}: end the name in .png, .svg or .pdf")
     prior = parse_prior(arguments.prior)
+    if (arguments.model == "location-scale") != isinstance(prior, NormalGamma):
+        raise ValueError(
+            f"--prior {arguments.prior!r} is the wrong kind of prior for {arguments.model}: "
+            f"give {MODELS[arguments.model][2]}"
+        )
     model, source = _model(arguments)
     report = assess(model, prior, **_given(arguments, "hypothesis", "parameter", *SETTINGS))
     report = replace(report, sections=(source, *report.sections))
@@ -117,6 +125,10 @@ def _model(arguments: argparse.Namespace) -> tuple[Any, Section]:
         column=column.name,
     )
     return kind.from_sample(column.values, **known), source
+
+
+def _refuse_sd(_: str) -> None:
+    raise argparse.ArgumentTypeError("give the sample's --variance, which is the sd squared")
 
 
 def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:

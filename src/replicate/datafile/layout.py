@@ -17,6 +17,10 @@ NOT_NAMES = {"na", "n/a", "n.a.", "nan", "null", "none", "missing", "inf", "infi
 NOT_NAMES.update(*OUTCOME_WORDS)
 COMMA_NUMBER = re.compile(r"[-+−]?\d+,\d+([eE][-+]?\d+)?")
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+GROUPED = {  # by the decimal mark
+    ".": re.compile(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Layout:
     width: int
     index: int
     decimal: str
+    grouped: bool  # whether the other mark may separate thousands
     binary: bool
     words: dict[str, float]  # empty if the cells are numbers
 
@@ -40,13 +45,15 @@ class Layout:
             if cell.lower() not in self.words:
                 raise ValueError(f"{cell[:40]!r} is not {' or '.join(self.words)}, as above it")
             return self.words[cell.lower()]
+        if self.grouped and GROUPED[self.decimal].fullmatch(cell):
+            cell = cell.replace("," if self.decimal == "." else ".", "")
         value = _number(cell, self.decimal)
         if self.binary and value not in (0, 1):
             raise ValueError(f"{cell[:40]!r} is not 0 or 1: use 0/1, true/false or yes/no")
         if not math.isfinite(value):
             raise ValueError(
                 f"{cell[:40]!r} is not a finite number with the decimal mark {self.decimal!r} "
-                "and no units or thousands separators: correct it, or delete the row"
+                "and no units: correct it, or for thousands separators name the --decimal mark"
             )
         return value
 
@@ -74,6 +81,7 @@ def find_layout(data: bytes, name: str | None, binary: bool, decimal: str | None
         width=len(names) if overflows else max(len(first), _used_width(names)),
         index=index,
         decimal=decimal or _decimal(head, index, separator),
+        grouped=decimal is not None,
         binary=binary,
         words=next(spelt, {}),
     )
@@ -128,7 +136,8 @@ def _find_named(head: list[Row], name: str) -> tuple[Row, int]:
         if found and (len(cells) == 1 or any(map(_is_name, cells))):
             return (line, cells), found[0]
     line, cells = _widest(head)
-    raise ValueError(f"no column is named {name!r}: line {line} has {_listed(cells)}")
+    hint = "; save the file as CSV UTF-8" * ("\ufffd" in "".join(cells))
+    raise ValueError(f"no column is named {name!r}: line {line} has {_listed(cells)}{hint}")
 
 
 def _find_only(head: list[Row]) -> tuple[Row | None, int]:
@@ -173,7 +182,7 @@ def _decimal(head: list[Row], index: int, separator: str) -> str:
     if doubtful and all(THOUSANDS.fullmatch(cell) for _, cell in marked):
         raise ValueError(
             f"line {line}: the {mark!r} in {first!r} could mark decimals or thousands: "
-            f"pass --decimal {mark} for decimals, or save the numbers without separators"
+            f"pass --decimal {mark} for decimals, or --decimal {',.'[mark == ',']} for thousands"
         )
     return mark
 

@@ -1,7 +1,7 @@
 """What models share."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 
 from replicate import priors
 from replicate.belief import Belief, require_possible
@@ -11,6 +11,13 @@ from replicate.numerics.scales import Scale
 
 def marginal_ratio(log_ratio: Real) -> Real:
     return exp(log_ratio, "marginal_ratio")
+
+
+def refuse_check() -> NoReturn:
+    raise ArithmeticError(
+        "a likelihood alone does not say what other data the prior predicts, so simulate them "
+        "and use check_draws"
+    )
 
 
 class OneParameterModel(ABC):

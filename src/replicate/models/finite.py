@@ -1,14 +1,14 @@
 """A model with finitely many parameter values."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from scipy import special
 
 from replicate import arguments, priors
 from replicate.belief import Belief
-from replicate.models.base import marginal_ratio
+from replicate.models.base import marginal_ratio, refuse_check
 from replicate.numerics.arrays import Array, Function, Real, plain, quiet
 from replicate.numerics.distributions import Points
 from replicate.numerics.levels import Table
@@ -29,7 +29,7 @@ class FiniteModel:
         likelihood = np.asarray(arguments.within("likelihood", self.likelihood, 0, largest, remedy))
         if not likelihood.ndim or not likelihood.any():
             raise ValueError("likelihood has no positive entry: give one number for each value")
-        arguments.store(self, likelihood=likelihood)
+        arguments.store(self, likelihood=likelihood, _labels=_labels(self.likelihood))
 
     @quiet
     def update(self, prior: Any) -> Belief:
@@ -52,12 +52,18 @@ class FiniteModel:
         """m_Q(x)/m(x): how much more probable the data are under q than under the prior."""
         return marginal_ratio(self.log_marginal_ratio(prior, q))
 
+    def check_prior(self, prior: Any) -> NoReturn:
+        refuse_check()
+
     @property
     def _log_likelihood(self) -> Array:
         return np.log(self.likelihood.reshape(len(self.likelihood), -1))
 
     def _read(self, prior: Any, name: str) -> Array:
         """Log probabilities, with one row for each ψ."""
+        own, given = vars(self)["_labels"], _labels(prior)
+        if own and given and own != given:
+            raise ValueError(f"{name} is labelled {given}, but the likelihood {own}: reindex it")
         masses = priors.masses(prior, self.likelihood.shape, name)
         return np.log(masses.reshape(len(masses), -1))
 
@@ -83,7 +89,7 @@ class Rows:
         curve = Table(special.logsumexp(conditional + self.model._log_likelihood, axis=1))
         marginal = Points(special.logsumexp(q, axis=1))
         belief = Belief.from_likelihood("the parameter", self.scale, marginal, curve)
-        return replace(belief, nuisance=replace(self, prior=q))
+        return belief if q.shape[1] == 1 else replace(belief, nuisance=replace(self, prior=q))
 
     def expected_log_quotient(self, q: Array) -> tuple[Function, Function]:
         def given(logs: Array) -> Function:
@@ -92,6 +98,11 @@ class Rows:
             return lambda u: means[u]
 
         return given(self.prior), given(self.prior + self.model._log_likelihood)
+
+
+def _labels(table: Any) -> list[Any]:
+    """Those of a pandas object, which is read by position."""
+    return [list(axis) for axis in getattr(table, "axes", [])]
 
 
 def _conditional(logs: Array, otherwise: Real) -> Array:

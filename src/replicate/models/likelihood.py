@@ -4,13 +4,13 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from replicate import arguments
 from replicate.belief import Belief
-from replicate.models.base import OneParameterModel
+from replicate.models.base import OneParameterModel, refuse_check
 from replicate.numerics.arrays import Array, Real, quiet
 from replicate.numerics.distributions import Distribution
 from replicate.numerics.scales import Scale, Shift, scale_for
@@ -50,6 +50,9 @@ class Model(OneParameterModel):
         if len(curve.turns) == len(belief.curve.turns):
             return belief
         return Belief.from_likelihood(self.parameter, belief.scale, belief.prior, curve)
+
+    def check_prior(self, prior: Any) -> NoReturn:
+        refuse_check()
 
     def _scale(self, prior: Any) -> Scale:
         return scale_for(*map(float, self.support))

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from replicate import arguments
+from replicate import arguments, priors
 from replicate.belief import Belief
 from replicate.conflict import Check, LocationScaleCheck, covering
 from replicate.models.base import marginal_ratio
@@ -176,9 +176,8 @@ class Marginals:
 def _read(prior: Any, name: str, origin: float = 0.0) -> Kernel:
     if not isinstance(prior, NormalGamma):
         raise ValueError(
-            f"{name} is the wrong kind of prior for the location-scale model, a "
-            f"{type(getattr(prior, 'dist', prior)).__name__.removesuffix('_gen')}: "
-            "give NormalGamma(mean, tau2, shape, rate)"
+            f"{name}={priors.describe(prior)} is the wrong kind of prior for the location-scale "
+            "model: give NormalGamma(mean, tau2, shape, rate)"
         )
     return Kernel(prior.mean - origin, 1 / prior.tau2, prior.shape, prior.rate)
 

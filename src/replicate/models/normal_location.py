@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import special
 
 from replicate import arguments, priors
 from replicate.conflict import Check, covering
@@ -34,9 +35,17 @@ class NormalLocation(OneParameterModel):
         arguments.store(self, n=n, mean=mean, sd=arguments.positive("sd", self.sd))
 
     @classmethod
-    def from_sample(cls, x: Any, sd: float = 1.0) -> Self:
+    def from_sample(cls, x: Any, sd: float | None = None) -> Self:
+        """Without `sd` it is 1, as in the paper, unless the sample plainly rules that out."""
         x = arguments.sample(x)
-        return cls(len(x), x.mean(), sd)
+        if sd is None and len(x) > 1 and not 1 / 25 < (variance := x.var(ddof=1)) < 25:
+            chance = special.chdtr(len(x) - 1, (len(x) - 1) * variance)
+            if not 1e-6 < chance < 1 - 1e-6:
+                raise ValueError(
+                    f"x has standard deviation {variance**0.5:.4g}, so the default sd=1 cannot "
+                    "hold: give the known sd, or use NormalLocationScale to estimate it"
+                )
+        return cls(len(x), x.mean(), 1.0 if sd is None else sd)
 
     @quiet
     def check_prior(self, prior: Any) -> Check:

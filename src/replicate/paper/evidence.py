@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import replicate as rb
+from replicate.assessment.words import describe_region, show_estimate
 from replicate.paper import text
 from replicate.paper.notebook import figure, say
 from replicate.paper.parameters import Parameters
@@ -26,7 +27,17 @@ def show_evidence(given: Parameters, beliefs: Sequence[Any], epsilon: float) -> 
         bounds = belief.evidence_bounds(value, epsilon=epsilon).ratio
         span = f"{from_log(bounds.log_lower)} to {from_log(bounds.log_upper)}"
         ratio, strength = from_log(evidence.log_ratio), from_log(evidence.log_strength)
-        rows.append([label, ratio, strength, span, from_log(belief.log_breakdown(value))])
+        rows.append(
+            [
+                label,
+                show_estimate(belief),
+                describe_region(belief.credible_region(), belief),
+                ratio,
+                strength,
+                span,
+                from_log(belief.log_breakdown(value)),
+            ]
+        )
         side = "for" if evidence.log_ratio > 0 else "against"
         finding = f"evidence **{side}**" if evidence.log_ratio else "no evidence either way on"
         outcome = "can" if bounds.log_lower < 0 < bounds.log_upper else "cannot"
@@ -34,7 +45,15 @@ def show_evidence(given: Parameters, beliefs: Sequence[Any], epsilon: float) -> 
             f"- With {label}, the data are {finding} {text.number(value)}. "
             f"Contamination of weight {epsilon} {outcome} reverse that."
         )
-    header = ["Sample", "RB", "Strength", f"RB at ε = {epsilon}, any Q", "Breakdown point"]
+    header = [
+        "Sample",
+        "Estimate",
+        "95% region",
+        "RB",
+        "Strength",
+        f"RB at ε = {epsilon}, any Q",
+        "Breakdown point",
+    ]
     say(text.table(header, rows), "\n".join(sentences))
 
 

@@ -112,7 +112,8 @@ class Section:
             if entry.verdict == "discrepancy":
                 causes.setdefault(entry.cause, []).append(f"`{entry.claim.id}`")
         listing = "\n".join(f"- {', '.join(ids)}: {cause}." for cause, ids in causes.items())
-        say(f"{' '.join(findings)} We compared {ledger.count(entries)}.", listing)
+        findings.append(f"We asserted, against `data/published.csv`, {ledger.count(entries)}.")
+        say(" ".join(findings), listing)
 
     def _compare(
         self, sample: Values, quantity: str, direction: tuple[float, ...], log: float

@@ -119,7 +119,11 @@ def bulk(values: Floats, density: Floats, outside: float) -> tuple[float, float]
 
 def peak(values: Floats, density: Floats) -> float:
     """The height that shows a density's shape, even if it is unbounded at an end."""
-    low, high = bulk(values, density, 0.05)
     finite = np.isfinite(density)
-    inner = density[finite & (low <= values) & (values <= high)]
-    return float(min(density[finite].max(), 1.5 * inner.max()))
+    heights = density[finite]
+    if 0 < heights.argmax() < len(heights) - 1:
+        return float(heights.max())
+    low, high = bulk(values, density, 0.3)
+    return float(
+        min(heights.max(), 2.5 * density[finite & (low <= values) & (values <= high)].max())
+    )

@@ -46,7 +46,7 @@ def plot_check(check: Check, ax: Axes | None = None) -> Axes:
         low, high = min(low, observed - margin), max(high, observed + margin)
         shown = _fill_in(values, low, high)
         values, logs = shown, np.interp(shown, values, logs)
-    density, tail = np.exp(logs), logs <= level
+    density, tail, unseen = np.exp(logs), logs <= level, ""
 
     if bars:
         width = 0.8 * np.diff(values).min(initial=np.ptp(values) or 1.0)
@@ -58,6 +58,8 @@ def plot_check(check: Check, ax: Axes | None = None) -> Axes:
     else:
         top = peak(values, density)
         density = np.minimum(density, 2 * top)
+        if check.tail_probability > 0.2 + 2 * np.trapezoid(np.exp(logs) * tail, values):
+            unseen = ", most of it off this axis"
         ax.plot(values, density, color=COLOURS["prior"])
         ax.fill_between(values, density, where=tail, color=COLOURS["tail"], alpha=0.6, lw=0)
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS))
@@ -77,7 +79,7 @@ def plot_check(check: Check, ax: Axes | None = None) -> Axes:
         tail_probability = f"at most about {tail_probability}"
     label(
         ax,
-        f"The prior gives data this surprising a probability of {tail_probability}",
+        f"The prior gives data this surprising a probability of {tail_probability}{unseen}",
         _capital(check.statistic),
         f"Prior predictive {'probability' if check.discrete else 'density'}",
     )
