@@ -158,7 +158,7 @@ def bernoulli(n, t, a, b):
     return levels, log_m
 
 
-def beta_binomial_tail(n, t, a, b, tie=1e-30):
+def beta_binomial_tail(n, t, a, b, tie=1e-25):
     """Whole runs of counts are summed by Euler-Maclaurin, but for 200 terms at either end."""
     a, b = mpf(a), mpf(b)
     constant = mp.loggamma(n + 1) - mp.loggamma(n + a + b) - log_beta(a, b)
