@@ -149,10 +149,6 @@ DEVELOPMENT = {
         0.1,
         derived=True,
     ),
-}
-
-# These were chosen after the method was fixed.
-HELD_OUT = {
     "t test, Cauchy prior": Case(stats.cauchy(0, 0.707), normal(0.35, n=40), 0),
     "vague normal prior": Case(stats.norm(0, 100), normal(1.2, n=2), 0),
     "probit slope": Case(
@@ -186,5 +182,54 @@ HELD_OUT = {
     ),
     "derived: R²": Case(
         stats.beta(1.5, 3), lambda r2: normal(0.6, 15)(np.sqrt(r2 / (1 - r2))), 0.1, derived=True
+    ),
+}
+
+# These were chosen after the method was fixed.
+HELD_OUT = {
+    "slope, Student prior": Case(stats.t(3, scale=2.5), normal(0.5, n=9), 0),
+    "informative prior, weak data": Case(stats.norm(1, 0.3), normal(0.2, n=4), 0.6),
+    "Laplace prior, conflict": Case(stats.laplace(0, 0.1), normal(0.9, n=25), 0.2),
+    "truncated prior, boundary": Case(stats.truncnorm(0, 3), normal(0.4, n=6), 0),
+    "52 of 90": Case(stats.beta(2, 2), binomial(52, 90), 0.5),
+    "2 of 400, rare event": Case(stats.beta(0.5, 10), binomial(2, 400), 0.01),
+    "1 of 15, conflict": Case(stats.beta(18, 6), binomial(1, 15), 0.6),
+    "log hazard ratio": Case(stats.norm(0, 1), lambda b: 4 * b - 15 * np.logaddexp(0, b), 0),
+    "precision, gamma prior": Case(stats.gamma(1, scale=4), lambda p: 3 * np.log(p) - 2.5 * p, 2),
+    "log-uniform rate": Case(stats.loguniform(0.01, 100), lambda r: 3 * np.log(r) - 4 * r, 1.5),
+    "AR(1) coefficient": Case(
+        stats.uniform(-1, 2), lambda a: np.log1p(-(a**2)) / 2 + student(0.7, 14)(a), 0.3
+    ),
+    "between-study sd, boundary": Case(
+        stats.halfnorm(0, 0.5), lambda t: -2.5 * np.log(t**2 + 0.04) - 0.15 / (t**2 + 0.04), 0
+    ),
+    "Pareto index, conflict": Case(
+        stats.gamma(30, scale=0.1), lambda a: 8 * np.log(a) - 9 * a, 2.5
+    ),
+    "concentration of angles": Case(
+        stats.expon(0, 3), lambda k: 6 * k - 10 * np.log(np.i0(k)), 0.5
+    ),
+    "median, Laplace errors": Case(
+        stats.norm(0, 2), lambda m: -np.abs(each(m) - [-0.8, -0.1, 0.4, 0.9, 1.7]).sum(-1), 0
+    ),
+    "unequal modes": Case(
+        stats.norm(0, 2), lambda x: np.logaddexp(normal(-1, 12)(x) - 1, normal(1.5, 4)(x)), -1
+    ),
+    "sign of a loading": Case(stats.t(4), lambda x: student(1.2, 8)(x**2), 0.5),
+    "Cauchy prior, autocorrelation 0.5": Case(
+        stats.cauchy(), student(1, 10), 0, autocorrelation=0.5
+    ),
+    "sd, conflict, autocorrelation 0.85": Case(
+        stats.expon(0, 0.3), lambda sd: -7 * np.log(sd) - 20 / sd**2, 2, autocorrelation=0.85
+    ),
+    "6 of 8, Metropolis": Case(stats.uniform(), binomial(6, 8), 0.5, metropolis=True),
+    "derived: odds": Case(
+        stats.betaprime(1, 1), lambda o: binomial(7, 25)(o / (1 + o)), 0.6, derived=True
+    ),
+    "derived: shrunken effect": Case(
+        stats.dweibull(0.6, scale=0.5), normal(0.4, 10), 0, derived=True
+    ),
+    "derived: median survival": Case(
+        stats.invgamma(2, scale=10), lambda m: -6 * np.log(m) - 50 / m, 12, derived=True
     ),
 }

@@ -181,6 +181,13 @@ def test_a_sharp_feature_of_the_prior_leaves_no_mark_on_the_ratio(prior, sample,
     assert (evidence.log_ratio_error < 0.12).all()
 
 
+def test_prior_draws_over_forty_decades():
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        belief = rb.from_draws(rng.gamma(0.1, 1 / 1.1, 4000), rng.gamma(0.1, 10, 4000))
+        assert belief.evidence(0.01).ratio == pytest.approx(11**0.1 * np.exp(-0.01), rel=0.1)
+
+
 def test_prior_draws_keep_the_ends_of_their_support():
     rng, model = np.random.default_rng(0), rb.Bernoulli(n=20, successes=0)
     belief = rb.from_draws(rng.beta(1, 21, 4000), rng.random(4000))
@@ -194,11 +201,11 @@ def test_prior_draws_keep_the_ends_of_their_support():
 
 
 @pytest.mark.parametrize(
-    "saved", [np.float32, lambda draws: draws.round(2), lambda draws: (draws * 50).round() / 50]
+    "saved", [np.float32, lambda draws: draws.round(2), lambda draws: (draws * 40).round() / 40]
 )
 def test_draws_saved_to_few_digits(saved):
     draws, exact = normal(0.2591, size=10**5)
-    values = np.array([0, 0.105, 0.3])
+    values = np.linspace(0, 0.5, 101)
     ratios = rb.from_draws(saved(draws), PRIOR).ratio(values)
     assert ratios == pytest.approx(exact.ratio(values), rel=0.015)
 

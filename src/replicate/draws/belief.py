@@ -11,8 +11,9 @@ from replicate import arguments
 from replicate.belief import Belief
 from replicate.display import from_log
 from replicate.draws import reading
-from replicate.draws.estimates import Counted, Smoothed, estimate
+from replicate.draws.counted import Counted
 from replicate.draws.noise import FEWEST_EFFECTIVE
+from replicate.draws.smoothed import Smoothed
 from replicate.numerics.arrays import Array, Real, plain, quiet
 from replicate.results import Evidence, Region
 
@@ -34,7 +35,7 @@ def from_draws(posterior: Any, prior: Any, var_name: str | None = None) -> Any:
             if own is None:
                 raise ValueError(f"prior has no draws of {name}: give them, or a distribution")
             prior = reading.flat("prior", own)
-        beliefs[name] = DrawsBelief(name, estimate(reading.flat("posterior", draws), prior))
+        beliefs[name] = DrawsBelief(name, _estimate(reading.flat("posterior", draws), prior))
         beliefs[name].require_posterior()
     return beliefs.get(var_name or "the parameter", beliefs)
 
@@ -216,3 +217,13 @@ class DrawsBelief(Belief):
                 f"its ratio{hint}"
             )
         return values
+
+
+def _estimate(draws: Array, prior: Any) -> Smoothed | Counted:
+    """Count or smooth, as the prior is discrete or not."""
+    if isinstance(prior, np.ndarray):
+        discrete = reading.looks_discrete(prior)
+    else:
+        kinds = {kind.__name__ for kind in type(getattr(prior, "dist", prior)).__mro__}
+        discrete = bool(kinds & {"rv_discrete", "DiscreteDistribution"})
+    return Counted(draws, prior) if discrete else Smoothed(draws, prior)

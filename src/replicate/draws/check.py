@@ -52,7 +52,7 @@ def check_draws(simulated: Any, observed: float) -> DrawsCheck:
     draws, observed, step = _tidied(draws, observed)
     values, counts = np.unique(np.r_[draws, observed], return_counts=True)
     own = int(values.searchsorted(observed))
-    counted = step is not None and not _better_smoothed(values, counts[own], step)
+    counted = step is not None and not _better_smoothed(values, int(counts[own]), step)
     if counted:
         levels, errors = np.log(counts / counts.sum()), np.sqrt(1 / counts + 1 / counts[own])
         errors[own], profile, cells = 0, (values, levels), counts

@@ -1,4 +1,4 @@
-"""Draws as users hold them, turned into flat arrays with the chains end to end."""
+"""Draws as users hold them, checked and turned into flat arrays with the chains end to end."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from replicate.numerics.arrays import Array
 
 FEWEST_DRAWS = 200
 FEWEST_DISTINCT = 50  # values, for a density to be estimated
+MOST_UNMATCHED = 0.01  # the share of posterior draws that may lie where the prior has no draws
 LINE = (-np.inf, np.inf)
 SAMPLE_DIMENSIONS = ("chain", "draw", "sample")
 
@@ -97,6 +98,34 @@ def apparent_support(*samples: Array) -> tuple[float, float]:
     if min(draws.min() for draws in samples) < 0:
         return LINE
     return 0.0, 1.0 if max(draws.max() for draws in samples) <= 1 else np.inf
+
+
+def support_of(prior: Any) -> tuple[float, float]:
+    """Any fault in the prior is left for `priors.read` to name."""
+    try:
+        low, high = map(float, prior.support())
+    except TypeError:
+        raise ValueError(
+            "prior must be the marginal prior of one quantity: give a SciPy distribution with "
+            "one number for each parameter, such as stats.norm(0, 1)"
+        ) from None
+    return low, high
+
+
+def require_allowed(values: Array, allowed: Array) -> None:
+    if not allowed.all():
+        raise ValueError(
+            f"posterior has draws at {values[~allowed][0]:g}, outside the prior's support: give "
+            "the prior that the model was fitted with, on the scale of the draws"
+        )
+
+
+def require_matched(unmatched: Array) -> None:
+    if (share := unmatched.mean()) > MOST_UNMATCHED:
+        raise ArithmeticError(
+            f"{share:.1%} of the posterior draws lie where the prior has no draws, which may be "
+            "prior-data conflict: give the prior as a SciPy distribution, or many more draws of it"
+        )
 
 
 def _tally(draws: Array) -> tuple[Array, Array]:

@@ -35,7 +35,8 @@ class Counts:
     def start(self) -> Array:
         """The link that fits every bin, kept finite in the empty ones."""
         least = 0.3 * min(self.counts[self.counts > 0].min(), 1)
-        return np.log((self.counts + least) / (1 if self.rivals is None else self.rivals + least))
+        against = 1 if self.rivals is None else self.rivals + least
+        return np.asarray(np.log((self.counts + least) / against))
 
 
 @dataclass(frozen=True)
