@@ -1,7 +1,7 @@
 """Numbers as text. Working from logs shows values that floating point cannot hold."""
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from replicate.numerics.arrays import Real
 def from_log(log_value: Real, digits: int = 4) -> str:
     """exp(log_value) to so many significant digits: "2.407", "6.159e-70", "1.3e+21714"."""
     if np.ndim(log_value):
-        formatter: Any = {"all": lambda each: from_log(each, digits)}
-        return np.array2string(log_value, separator=", ", threshold=8, formatter=formatter)
+        return _array(log_value, lambda each: from_log(each, digits))
     if not 700 < abs(log_value) < math.inf:
         return f"{math.exp(log_value):.{digits}g}"
     exponent, rest = divmod(log_value / math.log(10), 1)
@@ -24,7 +23,7 @@ def from_log(log_value: Real, digits: int = 4) -> str:
 
 def number(value: Real, digits: int = 6) -> str:
     if np.ndim(value):
-        return np.array2string(value, separator=", ", threshold=8, precision=digits)
+        return _array(value, lambda each: number(each, digits))
     return f"{value:.{digits}g}"
 
 
@@ -39,3 +38,7 @@ def record(instance: object, **fields: str) -> str:
     """A result in the style of a dataclass, from fields that are already text."""
     listed = ", ".join(f"{name}={text}" for name, text in fields.items())
     return f"{type(instance).__name__}({listed})"
+
+
+def _array(values: Real, show: Callable[[Real], str]) -> str:
+    return np.array2string(values, separator=", ", threshold=8, formatter={"all": show})
