@@ -112,7 +112,7 @@ class Section:
             if entry.verdict == "discrepancy":
                 causes.setdefault(entry.cause, []).append(f"`{entry.claim.id}`")
         listing = "\n".join(f"- {', '.join(ids)}: {cause}." for cause, ids in causes.items())
-        findings.append(f"We asserted, against `data/published.csv`, {ledger.count(entries)}.")
+        findings.append(f"We compared {ledger.count(entries)}. Each verdict was asserted.")
         say(" ".join(findings), listing)
 
     def _compare(
