@@ -19,7 +19,7 @@ WINDOW = 1024
 
 def log_tail(n: Real, t: Real, a: Real, b: Real) -> Real:
     """Under a beta(a, b) prior, sharing work between counts with the same n, a, b."""
-    if not any(isinstance(each, np.ndarray) for each in (n, a, b)):
+    if not isinstance(n + a + b, np.ndarray):
         return BetaBinomial(n, a, b).log_tail(t)
     n, t, a, b = np.broadcast_arrays(n, t, a, b)
     settings, group = np.unique(np.c_[n.ravel(), a.ravel(), b.ravel()], axis=0, return_inverse=True)

@@ -11,7 +11,7 @@ from replicate.belief import Belief
 from replicate.conflict import Check, LocationScaleCheck, covering
 from replicate.models.base import marginal_ratio
 from replicate.models.normal_gamma import Kernel, NormalGamma
-from replicate.numerics.arrays import Array, Function, Real, plain, quiet
+from replicate.numerics.arrays import BLOCK, Array, Function, Real, plain, quiet
 from replicate.numerics.families import LogInverseGamma, LogitBeta
 from replicate.numerics.hills import BetaHill, GammaHill
 from replicate.numerics.scales import Log, Shift
@@ -40,8 +40,10 @@ class NormalLocationScale:
     @classmethod
     def from_sample(cls, x: Any) -> Self:
         x = arguments.sample(x, least=2)
-        shifted = x - x[0]
-        return cls(len(x), x[0] + shifted.mean(), shifted.var(ddof=1))
+        blocks = np.array_split(x, 1 + len(x) // BLOCK)  # a large sample is never copied
+        offset = sum((block - x[0]).sum() for block in blocks) / len(x)
+        squares = sum(np.square(block - x[0] - offset).sum() for block in blocks)
+        return cls(len(x), x[0] + offset, squares / (len(x) - 1))
 
     @quiet
     def check_prior(self, prior: NormalGamma) -> LocationScaleCheck:

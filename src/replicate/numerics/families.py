@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import special
 
-from replicate.numerics.arrays import Array, Real, blockwise, choose, patch
+from replicate.numerics.arrays import Array, Real, anywhere, blockwise, choose, patch
 from replicate.numerics.distributions import Distribution
 from replicate.numerics.hills import BetaHill, GammaHill, Hill, NormalHill
 from replicate.numerics.levels import Curve
@@ -53,6 +53,8 @@ class Family(Distribution):
 
     def _patch(self, values: Real, mask: Real, method: Any, *points: Real) -> Real:
         """`patch` for a method: array parameters are masked along with the points."""
+        if not anywhere(mask):
+            return values
 
         def call(*arrays: Real) -> Real:
             return method(type(self)(*arrays[len(points) :]), *arrays[: len(points)])
