@@ -14,6 +14,8 @@ dependencies:
   - make
   # for `make test` and `make bench`
   - arviz
+  - h5netcdf
+  - h5py
   - hypothesis
   - mpmath
   - mypy
