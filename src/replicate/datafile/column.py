@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,7 +76,7 @@ def _read_quickly(path: Path, data: bytes, layout: Layout) -> NDArray[np.float64
     stream.seek(start)
     # pandas reads a path on several cores, but counts the lines above a header in its own way.
     by_path = layout.header_line <= 1 and path.is_file()
-    types = dict.fromkeys(range(layout.width), "S1")
+    types: Any = dict.fromkeys(range(layout.width), "S1")
     types[layout.index] = "category" if layout.words else "float64"
     try:
         table = pd.read_csv(

@@ -16,9 +16,9 @@ from replicate.numerics.distributions import Distribution
 from replicate.numerics.scales import Scale, Shift, scale_for
 from replicate.numerics.scanning import Scanned
 
-_MAGNITUDES = 10.0 ** np.r_[-50:-9:5, -9:9:0.125, 9:20, 20:101:5]
+_MAGNITUDES = 10.0 ** np.r_[-50:-9:5, np.arange(-9, 9, 0.125), 9:20, 20:101:5]
 _LINE = np.r_[-_MAGNITUDES, 0, _MAGNITUDES]
-_STRETCHED = np.r_[-230:-20:10, -20:20:0.2, 20:231:10]
+_STRETCHED = np.r_[-230:-20:10, np.arange(-20, 20, 0.2), 20:231:10]
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ def marginal_prior() -> list[Comparison]:
     q, case = stats.norm(1, 1), "Example 1, Q = N(1, 1)"
     path, rho = rb.LinearContamination(MEAN, q), MEAN_MODEL.marginal_ratio(MEAN_PRIOR, q)
     rival, weights = MEAN_MODEL.update(q), np.array([1 - EPSILON, EPSILON])
-    predictive = weights @ stats.norm.pdf(MEAN_MODEL.mean, [0.5, 1], math.sqrt(1 + 1 / 20))
+    predictive = float(weights @ stats.norm.pdf(MEAN_MODEL.mean, [0.5, 1], math.sqrt(1 + 1 / 20)))
     by_bayes = stats.norm.pdf(MEAN_MODEL.mean, 0, math.sqrt(1 / 20)) / predictive
     ratio = MEAN.ratio(0) / (1 - EPSILON * (1 - rho))
     strength = rho * (rival.evidence(0).strength - MEAN.evidence(0).strength)
