@@ -61,6 +61,7 @@ def races():
         for prior in (
             "location-scale --prior normal_gamma(0,1,5,5)",
             "normal-location --sd 1 --prior norm(0,1)",
+            "normal-location --sd 1 --prior cauchy(0,1)",
         ):
-            name = f"check {prior.split()[0]} on 1e7 rows, beside pandas"
+            name = f"check on 1e7 rows, {prior.split()[-1]}, beside pandas"
             yield race(name, f"-m replicate check {prior} --data big.csv --hypothesis 0", read, 0.5)

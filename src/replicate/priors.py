@@ -1,6 +1,7 @@
 """Reading a user's prior: a SciPy distribution, frozen or new-style, or an array of masses."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,6 +18,14 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "uniform_gen": {"loc": 0.0, "scale": 1.0},
     "invgamma_gen": {"a": None, "loc": 0.0, "scale": 1.0},
 }
+
+
+@dataclass(frozen=True)
+class Named:
+    """`stats.norm` or `stats.beta` by name, which spares a command half a second of imports."""
+
+    name: Literal["norm", "beta"]
+    parameters: dict[str, float]
 
 
 def read(prior: Any, scale: Scale, name: str = "prior") -> Any:
@@ -53,6 +62,8 @@ def normal_parameters(prior: Any, name: str) -> tuple[Real, Real] | None:
 
 def _family(prior: Any) -> tuple[str, dict[str, Any]]:
     """The family and its parameters, read without calling SciPy, which would dominate the time."""
+    if isinstance(prior, Named):
+        return f"{prior.name}_gen", _DEFAULTS[f"{prior.name}_gen"] | prior.parameters
     family = type(getattr(prior, "dist", prior)).__name__
     if family in _DEFAULTS and hasattr(prior, "kwds"):
         defaults = _DEFAULTS[family]

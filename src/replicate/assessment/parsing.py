@@ -7,27 +7,39 @@ from typing import Any
 
 from replicate.assessment.words import parameter_names
 from replicate.models.normal_gamma import NormalGamma
+from replicate.priors import Named
 
 CALL = re.compile(r"\s*(?:scipy\.)?(?:stats\.|rb\.)?([\w-]+)\s*\((.*)\)\s*", re.DOTALL)
 ARGUMENT = re.compile(r"\s*(?:(\w+)\s*=\s*)?([-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf))\s*")
 SPELLINGS = {"normal": "norm", "normalgamma": "normal_gamma", "student_t": "t"}
 
 
-def parse_prior(text: str) -> Any:
-    """A continuous SciPy distribution by its name and arguments, or `normal_gamma(...)`."""
+def parse_prior(text: str, conjugate: str = "") -> Any:
+    """A continuous SciPy distribution by its name and arguments, or `normal_gamma(...)`.
+
+    A prior of the model's `conjugate` family is only named, since the library needs no more.
+    """
     try:
-        return _parse(text.lower().replace("−", "-"))
+        return _parse(text.lower().replace("−", "-"), conjugate)
     except ValueError as error:
         raise ValueError(f"prior {text!r:.80}: {error}") from None
 
 
-def _parse(text: str) -> Any:
+def _parse(text: str, conjugate: str) -> Any:
     if not (call := CALL.fullmatch(text)):
         raise ValueError('give a name and numbers, such as "beta(5, 20)" or "norm(0, 1)"')
     name = call[1].replace("-", "_")
     name = SPELLINGS.get(name, name)
     if name == "normal_gamma":
         return NormalGamma(**_arguments(name, call[2], ["mean", "tau2", "shape", "rate"]))
+    if name == conjugate == "norm":
+        given = _arguments(name, call[2], ["loc", "scale"])
+        if 0 < given.get("scale", 1) < math.inf:
+            return Named("norm", given)
+    if name == conjugate == "beta":
+        given = _arguments(name, call[2], ["a", "b", "loc", "scale"])
+        if len(given) == 2 and min(given.values()) > 0:
+            return Named("beta", given)
 
     from scipy import stats  # slow to import
 

@@ -8,6 +8,7 @@ import numpy as np
 from replicate.assessment.words import scipy_parameters
 from replicate.models.bernoulli import Bernoulli
 from replicate.models.normal_gamma import NormalGamma
+from replicate.priors import Named, normal_parameters
 
 
 def widened(model: Any, prior: Any, variance_at_fault: bool) -> Any:
@@ -20,15 +21,15 @@ def widened(model: Any, prior: Any, variance_at_fault: bool) -> Any:
         tau2 = max(prior.tau2, _rounded((model.mean - prior.mean) ** 2 / model.variance))
         return NormalGamma(prior.mean, tau2, shape, rate)
 
-    from scipy import stats  # slow to import
-
     if isinstance(model, Bernoulli):
-        return stats.beta(1, 1)
+        return Named("beta", {"a": 1, "b": 1})
+    if normal := normal_parameters(prior, "prior"):
+        return _normal(normal[0], max(abs(model.mean - normal[0]), 2 * normal[1]))
     quantile = prior.icdf if hasattr(prior, "icdf") else prior.ppf
     low, centre, high = quantile(np.array([0.16, 0.5, 0.84]))
     distance = abs(model.mean - centre)
     if not hasattr(prior, "kwds"):
-        return stats.norm(centre, _rounded(max(distance, high - low)))
+        return _normal(centre, max(distance, high - low))
     given = scipy_parameters(prior)
     reach = high - centre if model.mean > centre else centre - low
     scale = _rounded(given["scale"] * max(2, distance / reach))
@@ -36,6 +37,10 @@ def widened(model: Any, prior: Any, variance_at_fault: bool) -> Any:
     if loc != given["loc"]:
         loc = round(float(loc), 3 - math.floor(math.log10(scale)))
     return prior.dist(**given | {"loc": loc, "scale": scale})
+
+
+def _normal(mean: float, sd: float) -> Named:
+    return Named("norm", {"loc": mean, "scale": _rounded(sd)})
 
 
 def _rounded(value: float) -> float:

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from replicate.belief import Belief
 from replicate.display import from_log
@@ -13,9 +14,10 @@ from replicate.models.location_scale import NormalLocationScale
 from replicate.models.normal_gamma import NormalGamma
 from replicate.models.normal_location import NormalLocation
 from replicate.numerics.arrays import quiet
-from replicate.priors import normal_parameters
+from replicate.priors import Named, normal_parameters
 from replicate.results import Bounds, Evidence, Region
 
+CENTRAL = np.array([0.025, 0.975])
 MOST_POINTS = 12
 NEUTRAL = 1e-12  # a log ratio this near 0 is rounding error
 
@@ -86,6 +88,11 @@ def describe_prior(prior: Any) -> str:
     if normal := normal_parameters(prior, "prior"):
         mean, sd = normal
         return f"normal with mean {mean:.15g} and standard deviation {sd:.10g} (variance {sd**2:g})"
+    if isinstance(prior, Named):
+        shapes = {name: prior.parameters[name] for name in "ab"}
+        return _describe_family(
+            "beta", shapes, special.betaincinv(shapes["a"], shapes["b"], CENTRAL)
+        )
     if hasattr(prior, "components"):
         parts = zip(prior.weights, prior.components, strict=True)
         return "a mixture of " + " and ".join(f"{w:g} x [{describe_prior(p)}]" for w, p in parts)
@@ -93,12 +100,16 @@ def describe_prior(prior: Any) -> str:
         given = scipy_parameters(prior)
         if len(given) > 2 and (given["loc"], given["scale"]) == (0, 1):
             del given["loc"], given["scale"]
-        listed = ", ".join(f"{name}={value:.15g}" for name, value in given.items())
-        central = span(*(end * (abs(end) > 1e-300) for end in prior.ppf([0.025, 0.975])))
-        return f"{prior.dist.name} with {listed} (its central 95% runs from {central})"
+        return _describe_family(prior.dist.name, given, prior.ppf(CENTRAL))
     if hasattr(prior, "support"):
         return " ".join(str(prior).split()) if hasattr(prior, "icdf") else type(prior).__name__
     return f"probabilities for {_counted(np.size(prior), 'point')}"
+
+
+def _describe_family(name: str, parameters: dict[str, float], central: Any) -> str:
+    listed = ", ".join(f"{key}={value:.15g}" for key, value in parameters.items())
+    ends = span(*(end * (abs(end) > 1e-300) for end in central))
+    return f"{name} with {listed} (its central 95% runs from {ends})"
 
 
 def parameter_names(family: Any) -> list[str]:

@@ -33,6 +33,7 @@ MODELS: dict[str, tuple[Any, str, str, list[tuple[str, str]]]] = {
         [N, MEAN, ("variance", "the sample variance, with divisor n - 1")],
     ),
 }
+CONJUGATE = {"normal-location": "norm", "bernoulli": "beta"}
 SETTINGS = {
     "threshold": "the tail probability at or below which there is a conflict (default 0.05)",
     "gamma": "the content of the credible region (default 0.95)",
@@ -77,7 +78,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.plot and arguments.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"--plot {arguments.plot}: end the name in .png, .svg or .pdf")
-    prior = parse_prior(arguments.prior)
+    prior = parse_prior(arguments.prior, CONJUGATE.get(arguments.model, ""))
     if (arguments.model == "location-scale") != isinstance(prior, NormalGamma):
         raise ValueError(
             f"--prior {arguments.prior!r} is the wrong kind of prior for {arguments.model}: "
