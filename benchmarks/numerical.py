@@ -118,8 +118,8 @@ def likelihood(x):
     def log_likelihood(mu):
         return stats.cauchy.logpdf(np.subtract.outer(mu, x)).sum(axis=-1)
 
-    def ours():
-        found = rb.Model(log_likelihood).update(prior).evidence(value)
+    def ours(function):
+        found = rb.Model(function).update(prior).evidence(value)
         return found.ratio, found.strength
 
     def theirs():
@@ -136,4 +136,8 @@ def likelihood(x):
         total = quad(joint, peak - 10, peak + 10, [peak])
         return 1 / total, 1 - abs(quad(joint, other, value)) / total
 
-    yield Race("Model (Cauchy likelihood), evidence", ours, theirs, 5)
+    def one_at_a_time(mu):
+        return stats.cauchy.logpdf(x - mu).sum()
+
+    yield Race("Model, evidence, a function of arrays", lambda: ours(log_likelihood), theirs, 5)
+    yield Race("Model, evidence, a function of one value", lambda: ours(one_at_a_time), theirs, 5)
