@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pytest
+from differences import finite_difference
 from scipy import integrate, special, stats
 
 import replicate as rb
@@ -141,11 +142,6 @@ def test_the_breakdown_point_brings_a_bound_to_one(route):
     assert nearest == pytest.approx(1, rel=1e-9)
 
 
-def summary(belief, value):
-    evidence = belief.evidence(value)
-    return np.array([evidence.ratio, evidence.strength, belief.posterior_density(value)])
-
-
 def paths(route, kind, q):
     whole = isinstance(q, rb.NormalGamma) or np.ndim(q) > 1
     parts = ["both", "marginal", "conditional"] if whole else ["both"]
@@ -155,9 +151,8 @@ def paths(route, kind, q):
 @pytest.mark.parametrize("kind", PATHS)
 def test_derivatives_equal_finite_differences(route, kind):
     for path in paths(route, kind, route.q):
-        f0, f1, f2 = (summary(path.at(k * 1e-5), route.value) for k in range(3))
         derivative = path.derivative(route.value)
-        expected = (4 * f1 - f2 - 3 * f0) / 2e-5
+        expected = finite_difference(path, route.value, 1e-5)
         assert list(vars(derivative).values()) == pytest.approx(expected, rel=1e-4, abs=1e-6)
 
 

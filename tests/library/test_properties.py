@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from differences import finite_difference, summary
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -41,11 +42,6 @@ beliefs = st.one_of(
 )
 
 
-def summary(belief, value):
-    evidence = belief.evidence(value)
-    return np.array([evidence.ratio, evidence.strength, belief.posterior_density(value)])
-
-
 @given(
     samples,
     normal_gammas,
@@ -62,8 +58,7 @@ def test_derivatives_equal_finite_differences(model, prior, q, parameter, kind, 
     path = kind(belief, q, part)
     derivative = list(vars(path.derivative(value)).values())
     assume(np.abs(derivative).max() < 20)
-    f0, f1, f2 = (summary(path.at(k * 2e-5), value) for k in range(3))
-    assert derivative == pytest.approx((4 * f1 - f2 - 3 * f0) / 4e-5, rel=1e-3, abs=1e-5)
+    assert derivative == pytest.approx(finite_difference(path, value, 2e-5), rel=1e-3, abs=1e-5)
 
 
 @given(tables((4, 2)), tables((4, 2)), tables((4, 2)), kinds, parts, st.integers(0, 3))

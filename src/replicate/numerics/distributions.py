@@ -207,12 +207,6 @@ class Mixture(Distribution):
     def log_pdf(self, u: Real) -> Real:
         return self._sum(lambda part: part.log_pdf(u))
 
-    def log_cdf(self, u: Real) -> Real:
-        return self._sum(lambda part: part.log_cdf(u))
-
-    def log_sf(self, u: Real) -> Real:
-        return self._sum(lambda part: part.log_sf(u))
-
     def log_outside(self, low: Real, high: Real) -> Real:
         return self._sum(lambda part: part.log_outside(low, high))
 

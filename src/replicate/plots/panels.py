@@ -16,6 +16,7 @@ from replicate.conflict import Check, LocationScaleCheck
 from replicate.contamination import Contamination, GeometricContamination
 from replicate.display import from_log
 from replicate.numerics.arrays import quiet
+from replicate.numerics.levels import TIE
 from replicate.plots.canvas import (
     COLOURS,
     Floats,
@@ -38,7 +39,7 @@ def plot_check(check: Check, ax: Axes | None = None) -> Axes:
     ax = ax or new_figure().add_subplot()
     values, logs = (np.asarray(array, dtype=float) for array in check.profile())
     observed = float(check.observed)
-    level = np.interp(observed, values, logs) + 1e-10
+    level = np.interp(observed, values, logs) + TIE
     bars = check.discrete and len(values) <= MOST_BARS
     if not bars:
         low, high = bulk(values, np.exp(logs - logs[np.isfinite(logs)].max()), 0.002)
