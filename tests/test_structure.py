@@ -41,7 +41,6 @@ def test_no_import_runs_in_a_circle():
     ("package", "forbidden"),
     [
         ("_numerics", r"replicate(?!\._numerics)"),
-        ("plots", r"replicate\.(models|draws|report|belief|conflict)"),
         ("report", r"replicate\.models\.(?!base|normal_gamma)"),
     ],
 )

@@ -1,12 +1,19 @@
 """Relative belief inferences, prior-data conflict and robustness to the prior."""
 
-from replicate.belief import Belief
-from replicate.bias import Bias
-from replicate.conflict import Check, LocationScaleCheck
 from replicate.distributions.base import Distribution
 from replicate.distributions.mixture import Mixture
 from replicate.draws.check import check_draws
 from replicate.draws.fits import evidence_table, from_draws
+from replicate.inference.belief import Belief
+from replicate.inference.conflict import Check, LocationScaleCheck
+from replicate.inference.results import (
+    Bounds,
+    Derivative,
+    Evidence,
+    EvidenceBounds,
+    Interval,
+    Region,
+)
 from replicate.models.base import SamplingModel
 from replicate.models.bernoulli import Bernoulli
 from replicate.models.comparison import compare
@@ -17,10 +24,10 @@ from replicate.models.normal_gamma import NormalGamma
 from replicate.models.normal_location import NormalLocation
 from replicate.models.poisson import Poisson
 from replicate.models.t_test import TTest
-from replicate.planning import SampleSize, sample_size
+from replicate.planning.bias import Bias
+from replicate.planning.sample_size import SampleSize, sample_size
 from replicate.report.questions import assess
 from replicate.report.report import Assessment
-from replicate.results import Bounds, Derivative, Evidence, EvidenceBounds, Interval, Region
 from replicate.robustness.geometric import GeometricContamination
 from replicate.robustness.informativity import weak_informativity
 from replicate.robustness.linear import LinearContamination

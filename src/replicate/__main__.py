@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="python -m replicate", description=__doc__)
     subparsers = parser.add_subparsers(required=True, title="commands")
     for module in pkgutil.iter_modules(commands.__path__):
-        if module.name.startswith("_"):
+        if module.ispkg or module.name.startswith("_"):
             continue
         command = importlib.import_module(f"{commands.__name__}.{module.name}")
         summary = str(command.__doc__).splitlines()[0]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from replicate.datafile import read_sample
+from replicate.commands.datafile import read_sample
 
 VALUES = [0.7, -1.6, 2.0]
 CLEAN = "id,gain,note\n1,0.7,a\n2,-1.6,b\n3,2,c\n"

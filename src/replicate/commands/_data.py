@@ -4,7 +4,7 @@ import argparse
 
 import replicate as rb
 from replicate.commands._options import MODELS, Entry, given
-from replicate.datafile import Sample, read_sample
+from replicate.commands.datafile import Sample, read_sample
 from replicate.display import counted
 from replicate.models.base import BaseModel
 from replicate.report.report import Section

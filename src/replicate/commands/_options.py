@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import replicate as rb
-from replicate.datafile.cells import Kind
+from replicate.commands.datafile.cells import Kind
 from replicate.report.parsing import parse_prior
 
 if TYPE_CHECKING:

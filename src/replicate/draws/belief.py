@@ -8,13 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from replicate import bayes, grids, hypotheses
 from replicate._numerics.arrays import Array, Mask, Real, blockwise, plain, quiet
 from replicate._numerics.coordinates import Coordinate
 from replicate._numerics.levels import Curve
 from replicate._numerics.measures import Measure
 from replicate._numerics.sets import Intervals
-from replicate.belief import Belief
 from replicate.display import record
 from replicate.distributions.base import Distribution
 from replicate.draws import agreement
@@ -22,9 +20,17 @@ from replicate.draws.chains import FEWEST_EFFECTIVE, Chains
 from replicate.draws.counted import Counted
 from replicate.draws.smoothed import Smoothed
 from replicate.draws.weighing import Weighing
-from replicate.results import Bounds, Evidence, EvidenceBounds, Hypothesis, Interval, Region
-from replicate.robustness import bounds
-from replicate.robustness.intervals import Side
+from replicate.inference import bayes, bounds, grids, hypotheses
+from replicate.inference.belief import Belief
+from replicate.inference.intervals import Side
+from replicate.inference.results import (
+    Bounds,
+    Evidence,
+    EvidenceBounds,
+    Hypothesis,
+    Interval,
+    Region,
+)
 
 
 class DrawsBelief(Belief):

@@ -10,7 +10,7 @@ from scipy import special
 from replicate import arguments
 from replicate._numerics.arrays import Array, Indices, Real, quiet
 from replicate._numerics.values import Value
-from replicate.priors import LINE
+from replicate.distributions.priors import LINE
 
 Range = tuple[float, float]
 

@@ -12,7 +12,6 @@ from scipy import stats
 
 from replicate import arguments
 from replicate._numerics.arrays import Array, Real, quiet
-from replicate.conflict import Check
 from replicate.display import from_log, number, record
 from replicate.draws import reading
 from replicate.draws.chains import FEWEST_DISTINCT, Chains, apparent_support
@@ -20,6 +19,7 @@ from replicate.draws.counted import Counted
 from replicate.draws.fit import Fit
 from replicate.draws.histogram import Reference
 from replicate.draws.smoother import Smoother
+from replicate.inference.conflict import Check
 
 FEWEST_REPEATS = 30  # of the observed value, for counting to beat smoothing
 ROUNDING = 0.2  # the share of the gap between two values, by which an observation may miss one

@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from replicate import arguments, hypotheses
-from replicate.belief import Belief
+from replicate import arguments
 from replicate.distributions.base import Distribution
 from replicate.distributions.external import wrap
 from replicate.draws import reading
 from replicate.draws.belief import DrawsBelief
 from replicate.draws.chains import Chains
 from replicate.draws.fit import Z
-from replicate.results import Interval
+from replicate.inference import hypotheses
+from replicate.inference.belief import Belief
+from replicate.inference.results import Interval
 
 if TYPE_CHECKING:
     from pandas import DataFrame

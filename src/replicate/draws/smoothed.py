@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from replicate import priors
 from replicate._numerics.arrays import Array, Flags, Real
 from replicate._numerics.coordinates import Shift, coordinate_for
 from replicate._numerics.families import Gaussian
 from replicate._numerics.measures import Measure
 from replicate._numerics.multimodal import Multimodal
 from replicate._numerics.sets import Intervals
+from replicate.distributions import priors
 from replicate.distributions.base import Computed, Distribution
 from replicate.draws import agreement
 from replicate.draws.chains import Chains, apparent_support, standard_error

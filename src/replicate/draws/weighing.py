@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from replicate import hypotheses
 from replicate._numerics.arrays import Array, Real
 from replicate._numerics.sets import Intervals
-from replicate.belief import Belief
 from replicate.draws.counted import Counted
 from replicate.draws.smoothed import Smoothed
-from replicate.results import Evidence, Interval
+from replicate.inference import hypotheses
+from replicate.inference.belief import Belief
+from replicate.inference.results import Evidence, Interval
 
 FEWEST_INSIDE = 10  # effective draws in a set, for its probability to be estimated
 

@@ -8,21 +8,23 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import arguments, bayes, conflict, priors
+from replicate import arguments
 from replicate._numerics.arrays import Real, exp, plain, quiet
 from replicate._numerics.coordinates import Coordinate, coordinate_for
 from replicate._numerics.families import Gaussian
 from replicate._numerics.levels import Curve
 from replicate._numerics.measures import Measure
 from replicate._numerics.values import Value
-from replicate.belief import Belief
-from replicate.bias import Bias, measure_bias
-from replicate.conflict import Check, Checks
+from replicate.distributions import priors
 from replicate.distributions.base import Distribution
 from replicate.distributions.compound import Compound
 from replicate.distributions.external import wrap
 from replicate.distributions.mixture import Mixture
+from replicate.inference import bayes, conflict
+from replicate.inference.belief import Belief
+from replicate.inference.conflict import Check, Checks
 from replicate.models.scanning import scan
+from replicate.planning.bias import Bias, measure_bias
 from replicate.robustness.spread import widen
 
 

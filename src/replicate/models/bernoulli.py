@@ -12,11 +12,11 @@ from replicate._numerics.coordinates import Coordinate
 from replicate._numerics.measures import Measure
 from replicate._numerics.unimodal import BetaKernel
 from replicate._numerics.values import shape_of
-from replicate.conflict import Check
 from replicate.display import counted
 from replicate.distributions.base import Distribution
 from replicate.distributions.counts import BetaBinomial, Binomial, MixedBinomial
 from replicate.distributions.families import Beta
+from replicate.inference.conflict import Check
 from replicate.models.base import SamplingModel
 
 

@@ -9,10 +9,10 @@ from replicate._numerics.arrays import Real, quiet
 from replicate._numerics.coordinates import Coordinate, Log, Shift
 from replicate._numerics.difference import Difference, LogOfShare, OwnScale, Range
 from replicate._numerics.quotient import Quotient
-from replicate.belief import Belief
-from replicate.conflict import GroupChecks
 from replicate.distributions.base import Computed, Distribution
-from replicate.interfaces import AnyModel
+from replicate.inference.belief import Belief
+from replicate.inference.conflict import GroupChecks
+from replicate.inference.interfaces import AnyModel
 from replicate.models.base import BaseModel
 
 Contrast = Literal["difference", "ratio", "odds_ratio"]

@@ -12,10 +12,10 @@ from replicate._numerics.coordinates import Labels
 from replicate._numerics.levels import Table
 from replicate._numerics.measures import Points
 from replicate._numerics.values import Value
-from replicate.bayes import require_possible
-from replicate.belief import Belief
 from replicate.display import counted
 from replicate.distributions.base import Computed
+from replicate.inference.bayes import require_possible
+from replicate.inference.belief import Belief
 from replicate.models.base import BaseModel
 from replicate.robustness.geometric import geometric_mixture
 

@@ -6,13 +6,14 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import arguments, conflict
+from replicate import arguments
 from replicate._numerics.arrays import Real, exp, plain, quiet
-from replicate.belief import Belief
-from replicate.conflict import Check, LocationScaleCheck
 from replicate.display import show
 from replicate.distributions.base import Distribution
 from replicate.distributions.families import F, Gamma, Normal, StudentT
+from replicate.inference import conflict
+from replicate.inference.belief import Belief
+from replicate.inference.conflict import Check, LocationScaleCheck
 from replicate.models.base import BaseModel
 from replicate.models.marginals import Marginals
 from replicate.models.normal_gamma import Kernel, NormalGamma

@@ -11,10 +11,10 @@ from replicate._numerics.arrays import Function, Real
 from replicate._numerics.coordinates import Log, Shift
 from replicate._numerics.student import Student, StudentRatio
 from replicate._numerics.unimodal import InverseGammaKernel
-from replicate.belief import Belief
 from replicate.distributions.base import Computed
 from replicate.distributions.families import InverseGamma
-from replicate.interfaces import AnyModel
+from replicate.inference.belief import Belief
+from replicate.inference.interfaces import AnyModel
 from replicate.models.normal_gamma import Kernel, NormalGamma
 
 

@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from replicate import arguments, priors
+from replicate import arguments
 from replicate._numerics.arrays import Real
 from replicate._numerics.values import Value
 from replicate.display import number
+from replicate.distributions import priors
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from replicate import bayes
 from replicate._numerics.arrays import Array, Function, Mask, Real
 from replicate._numerics.coordinates import Coordinate, Shift
 from replicate._numerics.measures import Measure
 from replicate._numerics.multimodal import Multimodal
 from replicate._numerics.turning import find_turns
+from replicate.inference import bayes
 
 # No grid point is a round number, at which a formula may well be 0/0.
 _MAGNITUDES = 1.0137 * 10.0 ** np.r_[np.arange(-4, 9, 0.125), 9:20, 20:100:5]

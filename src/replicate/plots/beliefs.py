@@ -11,6 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from replicate._numerics.arrays import Real, quiet
 from replicate.display import from_log, percent, show
+from replicate.inference.belief import Belief
+from replicate.inference.results import Interval, Region
 from replicate.plots.canvas import (
     COLOURS,
     STEPS,
@@ -25,8 +27,6 @@ from replicate.plots.canvas import (
     stack,
     style,
 )
-from replicate.plots.subjects import Belief
-from replicate.results import Interval, Region
 
 
 @style()

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from replicate._numerics.measures import TIE
 from replicate.display import from_log, show
+from replicate.inference.conflict import Check
 from replicate.plots.canvas import (
     COLOURS,
     STEPS,
@@ -20,7 +21,6 @@ from replicate.plots.canvas import (
     peak,
     style,
 )
-from replicate.plots.subjects import Check
 
 MOST_BARS = 120  # more points than this are drawn as a curve
 

@@ -10,6 +10,8 @@ from matplotlib.lines import Line2D
 
 from replicate._numerics.arrays import Array, Function
 from replicate.display import from_log
+from replicate.inference.results import Interval
+from replicate.planning.sample_size import SampleSize
 from replicate.plots.canvas import (
     COLOURS,
     label,
@@ -17,8 +19,8 @@ from replicate.plots.canvas import (
     ratio_axis,
     style,
 )
-from replicate.plots.subjects import Contamination, SampleSize, Widening
-from replicate.results import Interval
+from replicate.robustness.path import Contamination
+from replicate.robustness.widening import Widening
 
 
 @style()

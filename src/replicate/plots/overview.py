@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from replicate.display import from_log, percent, weight
+from replicate.inference.results import Interval
 from replicate.plots.beliefs import plot_belief
 from replicate.plots.canvas import COLOURS, label, new_figure, ratio_axis, style
 from replicate.plots.checks import plot_check
 from replicate.plots.curves import plot_widening
-from replicate.plots.subjects import Assessment
-from replicate.results import Interval
+from replicate.report.report import Assessment
 
 WEIGHTS = np.sin(np.linspace(0, np.pi / 2, 201)[:-1]) ** 2  # finest at both ends
 WEIGHT = "Weight of any other prior"

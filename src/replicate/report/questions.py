@@ -2,16 +2,17 @@
 
 import math
 
-from replicate import arguments, hypotheses
+from replicate import arguments
 from replicate._numerics.arrays import quiet
-from replicate.belief import Belief
-from replicate.conflict import Check, Checks
 from replicate.display import percent, span, weight
+from replicate.inference import hypotheses
+from replicate.inference.belief import Belief
+from replicate.inference.conflict import Check, Checks
+from replicate.inference.results import Evidence, Interval, Region
 from replicate.models.base import BaseModel
 from replicate.report import words
 from replicate.report.remedy import remedy
 from replicate.report.report import Assessment, Section
-from replicate.results import Evidence, Interval, Region
 from replicate.robustness.widening import Widening
 
 _NO_CHECK = "draws do not say what other data the prior predicts, so give check=check_draws(...)"

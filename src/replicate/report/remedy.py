@@ -3,13 +3,13 @@
 import math
 from contextlib import suppress
 
-from replicate import priors
-from replicate.belief import Belief
-from replicate.interfaces import AnyModel
+from replicate.distributions import priors
+from replicate.inference.belief import Belief
+from replicate.inference.interfaces import AnyModel
+from replicate.inference.results import Interval
 from replicate.report import words
 from replicate.report.parsing import parse_prior
 from replicate.report.report import Section, Verbatim
-from replicate.results import Interval
 from replicate.robustness.linear import LinearContamination
 from replicate.robustness.widening import Widening
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from replicate.belief import Belief
-from replicate.conflict import Check
-from replicate.results import Interval
+from replicate.inference.belief import Belief
+from replicate.inference.conflict import Check
+from replicate.inference.results import Interval
 from replicate.robustness.widening import Widening
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from replicate import priors
-from replicate.belief import Belief
-from replicate.conflict import Check
 from replicate.display import counted, from_log, show, span
+from replicate.distributions import priors
 from replicate.distributions.base import Distribution
-from replicate.results import Bounds, Evidence, Interval, Region
+from replicate.inference.belief import Belief
+from replicate.inference.conflict import Check
+from replicate.inference.results import Bounds, Evidence, Interval, Region
 
 MOST_POINTS = 12
 NEUTRAL = 1e-12  # a log ratio this near 0 is rounding error

@@ -9,8 +9,8 @@ from replicate._numerics.families import Gaussian, LogGamma, LogitBeta
 from replicate._numerics.measures import Measure
 from replicate._numerics.quadrature import DivergenceError
 from replicate._numerics.sets import Intervals
-from replicate.belief import Belief
 from replicate.distributions.base import END_OF_LINE, Computed, log_density
+from replicate.inference.belief import Belief
 from replicate.robustness.path import Contamination, DerivativeError, scaled
 
 NEGLIGIBLE = -2000

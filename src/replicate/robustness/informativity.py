@@ -7,9 +7,9 @@ from replicate._numerics.arrays import quiet
 from replicate._numerics.densities import density_curve
 from replicate._numerics.multimodal import Multimodal
 from replicate._numerics.sets import Intervals
-from replicate.belief import Belief
 from replicate.distributions.base import Distribution
-from replicate.interfaces import AnyModel
+from replicate.inference.belief import Belief
+from replicate.inference.interfaces import AnyModel
 
 
 @quiet

@@ -10,10 +10,10 @@ from replicate._numerics.mixtures import mix
 from replicate._numerics.multimodal import Multimodal
 from replicate._numerics.sets import Intervals
 from replicate._numerics.special import log_distance
-from replicate.belief import Belief
 from replicate.distributions.base import log_density
 from replicate.distributions.mixture import Mixture
-from replicate.robustness.bounds import log_contaminated_ratio, log_odds_of
+from replicate.inference.belief import Belief
+from replicate.inference.bounds import log_contaminated_ratio, log_odds_of
 from replicate.robustness.path import Contamination, scaled
 
 

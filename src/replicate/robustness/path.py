@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
-from replicate import arguments, hypotheses, priors
+from replicate import arguments
 from replicate._numerics.arrays import Function, Real, exp, plain, quiet
 from replicate._numerics.measures import TIE
 from replicate._numerics.sets import Intervals
 from replicate._numerics.values import Value
-from replicate.belief import Belief
 from replicate.display import record
-from replicate.interfaces import Nuisance
-from replicate.results import Derivative, Hypothesis, Interval
+from replicate.distributions import priors
+from replicate.inference import hypotheses
+from replicate.inference.belief import Belief
+from replicate.inference.interfaces import Nuisance
+from replicate.inference.results import Derivative, Hypothesis, Interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from replicate import priors
 from replicate._numerics.coordinates import Shift, coordinate_for
 from replicate._numerics.stretched import Stretched
+from replicate.distributions import priors
 from replicate.distributions.base import Computed, Distribution
 from replicate.distributions.families import Beta, Gamma, InverseGamma, Normal
 from replicate.distributions.mixture import Mixture

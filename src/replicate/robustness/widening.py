@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import arguments, hypotheses, priors
+from replicate import arguments
 from replicate._numerics.arrays import Array, Indices, Real, blockwise, exp, plain, quiet
 from replicate._numerics.quadrature import FAR, integrate_rows
 from replicate._numerics.roots import crossing
 from replicate._numerics.sets import LINE, Intervals
 from replicate._numerics.stretched import Stretched
 from replicate._numerics.values import Value
-from replicate.belief import Belief
 from replicate.display import from_log
+from replicate.distributions import priors
 from replicate.distributions.base import Distribution
-from replicate.interfaces import AnyModel
-from replicate.results import Interval
+from replicate.inference import hypotheses
+from replicate.inference.belief import Belief
+from replicate.inference.interfaces import AnyModel
+from replicate.inference.results import Interval
 from replicate.robustness import spread
 from replicate.robustness.informativity import weak_informativity
 

@@ -7,14 +7,14 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import bayes, hypotheses
 from replicate._numerics.arrays import Real, quiet
 from replicate._numerics.coordinates import Coordinate
 from replicate._numerics.levels import Curve
 from replicate._numerics.measures import Measure
 from replicate._numerics.values import Value
 from replicate.distributions.base import Distribution
-from replicate.interfaces import AnyModel, Nuisance
+from replicate.inference import bayes, hypotheses
+from replicate.inference.interfaces import AnyModel, Nuisance
 
 B = TypeVar("B")
 

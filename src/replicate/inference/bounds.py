@@ -10,7 +10,7 @@ from replicate import arguments
 from replicate._numerics.arrays import Real, plain
 from replicate._numerics.measures import TIE
 from replicate._numerics.special import log_distance, log_mix
-from replicate.results import Bounds, Evidence, EvidenceBounds
+from replicate.inference.results import Bounds, Evidence, EvidenceBounds
 
 
 def log_contaminated_ratio(log_ratio: Real, log_rho: Real, epsilon: Real) -> Real:

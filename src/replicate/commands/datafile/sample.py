@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from replicate.datafile.cells import Cells, Floats, Kind
-from replicate.datafile.table import Table
+from replicate.commands.datafile.cells import Cells, Floats, Kind
+from replicate.commands.datafile.table import Table
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from replicate.datafile import layout
-from replicate.datafile.layout import Row
+from replicate.commands.datafile import layout
+from replicate.commands.datafile.layout import Row
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from replicate import grids
 from replicate._numerics.arrays import Array, Real, exp, plain, quiet
 from replicate._numerics.values import Value
-from replicate.bayes import require_possible
 from replicate.display import from_log, record
 from replicate.distributions.base import Distribution
+from replicate.inference import grids
+from replicate.inference.bayes import require_possible
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

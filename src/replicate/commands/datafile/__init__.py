@@ -1,5 +1,5 @@
 """Read a sample from a text file as people save it, or say which line is at fault and why."""
 
-from replicate.datafile.sample import Group, Sample, read_sample
+from replicate.commands.datafile.sample import Group, Sample, read_sample
 
 __all__ = ["Group", "Sample", "read_sample"]

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from replicate import arguments, priors
+from replicate import arguments
 from replicate._numerics.arrays import Array, quiet
 from replicate._numerics.values import Value
 from replicate.display import number, record
+from replicate.distributions import priors
 from replicate.distributions.base import Distribution
 from replicate.models.base import SamplingModel
 

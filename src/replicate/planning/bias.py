@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import arguments, hypotheses
+from replicate import arguments
 from replicate._numerics.arrays import Array, Function, Indices, Real, plain
 from replicate._numerics.coordinates import coordinate_for
 from replicate._numerics.measures import TIE
@@ -20,7 +20,8 @@ from replicate._numerics.values import Value, select, shape_of
 from replicate.display import number, record
 from replicate.distributions.base import Distribution
 from replicate.distributions.external import wrap
-from replicate.results import Interval
+from replicate.inference import hypotheses
+from replicate.inference.results import Interval
 
 _OUTWARDS = np.r_[0, 4.0 ** np.arange(-5, 5), 1e4, 1e8]
 

@@ -7,16 +7,23 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import arguments, grids, hypotheses
+from replicate import arguments
 from replicate._numerics.arrays import Array, Mask, Real, exp, plain, quiet
 from replicate._numerics.coordinates import Labels
 from replicate._numerics.sets import Intervals
-from replicate.binning import binned
 from replicate.display import from_log, number, record
 from replicate.distributions.base import Computed, Distribution
-from replicate.ingredients import Ingredients
-from replicate.results import Bounds, Evidence, EvidenceBounds, Hypothesis, Interval, Region
-from replicate.robustness import bounds, intervals
+from replicate.inference import bounds, grids, hypotheses, intervals
+from replicate.inference.binning import binned
+from replicate.inference.ingredients import Ingredients
+from replicate.inference.results import (
+    Bounds,
+    Evidence,
+    EvidenceBounds,
+    Hypothesis,
+    Interval,
+    Region,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

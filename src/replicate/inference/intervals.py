@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate._numerics.arrays import Real, plain
-from replicate.results import Bounds
-from replicate.robustness.bounds import weight
+from replicate.inference.bounds import weight
+from replicate.inference.results import Bounds
 
 _WIDE = Context(prec=40, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 

@@ -3,8 +3,8 @@
 from typing import Any, Protocol, TypeVar
 
 from replicate._numerics.arrays import Function, Real
-from replicate.conflict import Check, Checks
 from replicate.distributions.base import Distribution
+from replicate.inference.conflict import Check, Checks
 
 B_co = TypeVar("B_co", covariant=True)
 

@@ -9,8 +9,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from replicate.datafile.layout import MISSING, OUTCOMES, cell_at, find_decimal, fold, listed
-from replicate.datafile.table import Table
+from replicate.commands.datafile.layout import (
+    MISSING,
+    OUTCOMES,
+    cell_at,
+    find_decimal,
+    fold,
+    listed,
+)
+from replicate.commands.datafile.table import Table
 
 Kind = Literal["numbers", "outcomes", "counts"]
 Floats = NDArray[np.float64]

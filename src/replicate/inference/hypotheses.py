@@ -10,7 +10,7 @@ from replicate._numerics.coordinates import Coordinate, Labels
 from replicate._numerics.measures import Measure
 from replicate._numerics.sets import LINE, Intervals
 from replicate.display import number
-from replicate.results import Evidence, Interval, Region
+from replicate.inference.results import Evidence, Interval, Region
 
 
 def points(hypothesis: object, name: str = "value") -> Real:

@@ -1,0 +1,1 @@
+"""Beliefs about a parameter, checks of its prior, and the results that they return."""
