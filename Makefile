@@ -23,11 +23,12 @@ reproduce: ## Run the notebooks; write the tables, the ledger, the figures and t
 	$(INSTALL) run
 	$(RUN) -m replicate reproduce
 
-test: ## Run ruff, mypy, pytest and nbval
+test: ## Run ruff, mypy, import-linter, pytest and nbval
 	$(INSTALL) test
 	$(RUN) -m ruff check
 	$(RUN) -m ruff format --check
 	$(RUN) -m mypy
+	$(RUN) -c "from importlinter.cli import lint_imports_command as lint; lint()" --no-logo
 	$(RUN) -m pytest
 	$(RUN) -m pytest --nbval --nbval-current-env notebooks
 

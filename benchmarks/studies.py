@@ -25,8 +25,15 @@ def races():
     yield Race(
         "One t test's Bayes factor, beside pingouin", lambda: model.update(CAUCHY).ratio(0), theirs
     )
+    many = rng.standard_t(2 * n - 2, 10_000) + rng.normal(0, 2, 10_000)
     yield Race(
-        "The same at 200 widths, beside pingouin",
+        "10,000 t tests, beside a loop over pingouin",
+        lambda: rb.TTest(n=n, n2=n, t=many).update(CAUCHY).ratio(0),
+        lambda: [1 / pingouin.bayesfactor_ttest(each, n, n, r=0.707) for each in many.tolist()],
+        agreement=1e-3,
+    )
+    yield Race(
+        "One t test at 200 widths, beside pingouin",
         lambda: rb.Widening(model, CAUCHY).ratio(0, scales / 0.707),
         lambda: [theirs(scale) for scale in scales],
         agreement=1e-4,  # pingouin's own quadrature is off by 5e-6 at the odd width
@@ -175,7 +182,7 @@ def sample_size(delta):
             return np.log(quad(integrand, 0, np.inf) / stats.t.pdf(t, df))
 
         t = optimize.brentq(log_factor, 0, 6, xtol=1e-8)
-        in_favour = np.diff(stats.nct.cdf([-t, t], df, delta * (n / 2) ** 0.5))[0]
+        in_favour = np.diff(np.nan_to_num(stats.nct.cdf([-t, t], df, delta * (n / 2) ** 0.5)))[0]
         return 2 * stats.t.sf(t, df) <= 0.05 and in_favour <= 0.1
 
     failing, passing = 2, 1024

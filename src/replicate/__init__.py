@@ -2,8 +2,9 @@
 
 from replicate.distributions.base import Distribution
 from replicate.distributions.mixture import Mixture
+from replicate.distributions.normal_gamma import NormalGamma
+from replicate.draws.beliefs import evidence_table, from_draws
 from replicate.draws.check import check_draws
-from replicate.draws.fits import evidence_table, from_draws
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check, LocationScaleCheck
 from replicate.inference.results import (
@@ -20,7 +21,6 @@ from replicate.models.comparison import compare
 from replicate.models.finite import FiniteModel
 from replicate.models.likelihood import Model
 from replicate.models.location_scale import NormalLocationScale
-from replicate.models.normal_gamma import NormalGamma
 from replicate.models.normal_location import NormalLocation
 from replicate.models.poisson import Poisson
 from replicate.models.t_test import TTest

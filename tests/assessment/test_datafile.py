@@ -327,5 +327,5 @@ def test_empty_rows_in_a_long_file_are_not_missing_values(sample):
 
 
 def test_pandas_is_loaded_only_to_read():
-    code = "import sys, replicate.datafile; sys.exit('pandas' in sys.modules)"
+    code = "import sys, replicate.commands.datafile; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import replicate as rb
-from replicate.report.parsing import parse_prior
+from replicate.commands._parsing import parse_prior
 
 EXAMPLE_1 = rb.NormalLocation(20, 0.2591, sd=1), stats.norm(0.5, 1)
 EXAMPLE_2 = rb.Bernoulli(20, 17), stats.beta(5, 20)
@@ -104,6 +104,7 @@ def test_the_part_at_fault_is_named_variance_first(mean, variance, fault):
         (rb.NormalLocation(20, 5, sd=1), stats.uniform()),
         (rb.NormalLocationScale(100, 299850, 6400), NORMAL_GAMMA),
         (rb.NormalLocationScale(20, 0, 1e-6), NORMAL_GAMMA),
+        (rb.NormalLocation(20, 5, 1), stats.Uniform(a=0, b=1)),
     ],
 )
 def test_the_repaired_prior_can_be_pasted_back_and_is_free_of_conflict(model, prior):
@@ -114,7 +115,10 @@ def test_the_repaired_prior_can_be_pasted_back_and_is_free_of_conflict(model, pr
 
 @pytest.mark.parametrize(
     ("model", "prior"),
-    [(rb.NormalLocation(20, 5, 1), stats.Uniform(a=0, b=1)), (EXAMPLE_2[0], stats.uniform(0, 0.5))],
+    [
+        (rb.NormalLocation(20, 5, 1), stats.rv_histogram(([1, 2], [0, 0.5, 1]), density=False)),
+        (EXAMPLE_2[0], stats.uniform(0, 0.5)),
+    ],
 )
 def test_a_repaired_prior_without_a_name_is_given_as_code(model, prior):
     report = rb.assess(model, prior)

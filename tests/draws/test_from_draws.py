@@ -299,7 +299,8 @@ DRAWS = normal(0.2591)[0].ravel()
         (np.maximum(DRAWS, 0.2), PRIOR, "no density"),
         (DRAWS, stats.norm([0, 1], 1), "one quantity"),
         (DRAWS, stats.gamma, "with its parameters"),
-        (DRAWS, stats.norm(0, -1), "invalid parameters"),
+        (DRAWS, stats.norm(0, -1), "prior sd=-1 is not allowed"),
+        (DRAWS, stats.t(-3), "invalid parameters"),
         (DRAWS, "normal", "prior='normal'"),
     ],
 )

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import mpmath as mp
 import numpy as np
 import pytest
+from disguises import NewBeta
 from scipy import integrate, optimize, special, stats
 from test_sweep import SEED, SIZE
 
 import replicate as rb
 
-NewBeta = stats.make_distribution(stats.beta)
 GAP = stats.rv_histogram(([1, 0, 1], [-2, -0.5, 0.5, 2]), density=False)
 cases = pytest.mark.parametrize("case", range(SIZE))
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pytest
 from differences import finite_difference
+from disguises import NewBeta
 from matplotlib.figure import Figure
 from recipe import Correlation
 from scipy import integrate, special, stats
 
 import replicate as rb
 
-NewBeta = stats.make_distribution(stats.beta)
 PATHS = [rb.LinearContamination, rb.GeometricContamination]
 
 
@@ -48,9 +48,12 @@ class Route:
             widths = 1.0
         else:
             low, high = values[0], values[-1]
-            bounded = self.belief.coordinate.low > -np.inf
+            bounded = self.belief._ratio.coordinate.low > -np.inf
             low, high = (
-                (self.belief.coordinate.low, min(4 * high, self.belief.coordinate.high))
+                (
+                    self.belief._ratio.coordinate.low,
+                    min(4 * high, self.belief._ratio.coordinate.high),
+                )
                 if bounded
                 else (low - 3, high + 3)
             )
@@ -261,7 +264,9 @@ def test_binned_evidence_equals_listing_the_bins(name, delta):
     route = ROUTES[name]
     belief, reach = route.belief, int(8 / delta)
     edges = route.value + delta * (np.arange(-reach, reach + 2) - 0.5)
-    edges = np.clip(edges, belief.coordinate.low + 1e-12, belief.coordinate.high - 1e-12)
+    edges = np.clip(
+        edges, belief._ratio.coordinate.low + 1e-12, belief._ratio.coordinate.high - 1e-12
+    )
     points = np.linspace(edges[:-1], edges[1:], 1 + 2 * int(400 * delta + 8))
     prior, posterior = (
         integrate.simpson(density(points), dx=1, axis=0) * (points[1] - points[0])

@@ -8,9 +8,8 @@ from scipy import stats
 
 import replicate as rb
 from replicate._numerics.arrays import quiet
-from replicate._numerics.families import LogInverseGamma, LogitBeta
-from replicate._numerics.student import Student
 from replicate._numerics.unimodal import BetaKernel
+from replicate.distributions.families import Beta, InverseGamma, StudentT
 
 UNIFORM = np.full(4, 0.25)
 D1 = rb.FiniteModel([0.1, 0.2, 0.3, 0.4]).update(UNIFORM)
@@ -126,16 +125,16 @@ def test_the_check_at_a_billion_trials_reaches_its_limit():
 
 @quiet
 def test_log_tails_that_underflow_in_scipy():
-    assert Student(1000, 0, 1).log_sf(60.0) == close(-767.27893, 8)
-    assert LogitBeta(500, 500).log_sf(np.log(20)) == close(-857.78232, 8)
-    assert LogitBeta(855, 170).log_cdf(np.log(0.25)) == close(-958.44180, 8)
+    assert StudentT(1000, 0, 1).logccdf(60.0) == close(-767.27893, 8)
+    assert Beta(500, 500).logccdf(20 / 21) == close(-857.78232, 8)
+    assert Beta(855, 170).logcdf(0.2) == close(-958.44180, 8)
 
 
 @quiet
 def test_the_gamma_tail_that_scipy_gets_wrong_at_a_large_shape():
     shape, x = 1e8, 1e8 - 5e4
     z = ((x / shape) ** (1 / 3) - 1 + 1 / (9 * shape)) * 3 * shape**0.5  # Wilson-Hilferty
-    assert LogInverseGamma(shape, shape).log_sf(np.log(shape / x)) == close(stats.norm.logcdf(z), 8)
+    assert InverseGamma(shape, shape).logccdf(shape / x) == close(stats.norm.logcdf(z), 8)
 
 
 def test_a_normal_tail_at_ten_standard_deviations():

@@ -3,12 +3,11 @@
 import mpmath as mp
 import numpy as np
 import pytest
+from disguises import NewGamma
 from scipy import stats
 from test_sweep import SEED, SIZE
 
 import replicate as rb
-
-NewGamma = stats.make_distribution(stats.gamma)
 
 
 @pytest.mark.parametrize(

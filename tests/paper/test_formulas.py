@@ -3,6 +3,7 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, product
+from pathlib import Path
 
 import definitions
 import numpy as np
@@ -10,8 +11,9 @@ import pytest
 from scipy import stats
 
 import replicate as rb
+from replicate import formulas
 from replicate.paper import ROOT, published
-from replicate.paper.formulas import Case
+from replicate.paper.verdicts import Case
 
 REPORT = (ROOT / "docs" / "replication.md").read_text(encoding="utf-8")
 WRONG = {  # (as printed, right); None where only the verdict is held
@@ -214,6 +216,25 @@ def test_the_report_marks_the_printed_value_under_its_verdict():
     assert "| **0.9** ✗ | 0.7 | 0.7 |" in sections["Right under a condition"]
     assert "| **2.34** ✗ | 0.35 |" in sections["Table 5: s² = 23.9593"]
     assert "perhaps" not in sections["Demonstrated by a formula"]
+
+
+@pytest.mark.parametrize("gamma", [0.3, 0.6, 0.9])
+def test_the_range_of_a_credible_region_is_that_of_lemma_1(gamma):
+    ratios = np.array([0.4, 0.8, 1.2, 1.6])
+    belief = rb.FiniteModel(ratios).update([0.25] * 4)
+    region = belief.credible_region(gamma)
+    inside = np.isin(range(4), region.points)
+    contents = (0.9 * region.content + 0.1 * ratios * inside) / (0.9 + 0.1 * ratios)  # each atom
+    found = formulas.credible_region_range(region.content, 1.6, ratios[~inside].max(), 0.1)
+    assert found == pytest.approx(np.ptp(contents))
+
+
+def test_the_library_calls_every_formula():
+    source = Path(formulas.__file__)
+    library = "".join(path.read_text(encoding="utf-8") for path in source.parent.rglob("*.py"))
+    names = re.findall(r"^def (\w+)", source.read_text(encoding="utf-8"), re.MULTILINE)
+    unused = [name for name in names if len(re.findall(rf"\b{name}[(,]", library)) < 2]
+    assert unused == ["credible_region_range"]  # a theorem about regions, with nothing to compute
 
 
 def equation_rows():

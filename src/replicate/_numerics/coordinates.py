@@ -39,6 +39,15 @@ class Coordinate(Value, ABC):
         """Whether these are values that the quantity can take."""
         return (self.low <= value) & (value <= self.high)
 
+    @property
+    def is_identity(self) -> bool:
+        """Whether u is the quantity itself."""
+        return False
+
+    def has_range_of(self, other: "Coordinate") -> bool:
+        """Whether both are for a quantity that runs between the same two ends."""
+        return (self.low, self.high) == (other.low, other.high)
+
     def cut(self, value: Real) -> Real:
         """The point below which lie the values up to and including this one."""
         return self.forward(np.clip(value, self.low, self.high))
@@ -73,6 +82,10 @@ class Shift(Coordinate):
     origin: Real = 0.0
     low = -np.inf
     high = np.inf
+
+    @property
+    def is_identity(self) -> bool:
+        return not np.count_nonzero(self.origin)
 
     def forward(self, value: Real) -> Real:
         return value - self.origin

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import legendre
 
-from replicate._numerics.arrays import Array, Indices, Real
+from replicate._numerics.arrays import Array, Function, Indices, Real, patch
 
 TOLERANCE = 1e-8
 """On the error of interpolating a panel. For a smooth integrand the rule's is about its square."""
@@ -26,6 +26,7 @@ _COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, 15))
 _ENDS = legendre.legvander(np.array([-1.0, 1.0]), 15) @ _COEFFICIENTS
 _MOMENTS = np.column_stack([WEIGHTS / 2, *_COEFFICIENTS[-2:], *_ENDS])
 _POSITIONS = np.r_[(NODES + 1) / 2, 0, 1]
+_FAR_NODES, _FAR_WEIGHTS = np.polynomial.laguerre.laggauss(20)
 _QUARTERS = np.linspace(0, 1, 5)
 _STEPS = np.array([1.13, 3.37, 5.71, 8.3, 16.1, 48.7])  # no round numbers, where formulas fail
 _LADDER = np.r_[-_STEPS[::-1], _STEPS]
@@ -112,6 +113,33 @@ def integrate(log_f: Integrand, low: Array, high: Array, owner: Indices, count: 
             f"an integral diverges, or has tails so heavy that they reach beyond {FAR:g}"
         )
     return Rule(done, low, nodes, logs, log_weights)
+
+
+def log_integral_beyond(log_f: Function, slope: Real, u: Real, side: int) -> Real:
+    """The log integral of a log-concave function from a point far in its tail, outwards.
+
+    There the function is nearly exponential, so Gauss-Laguerre quadrature is nearly exact.
+    """
+    height, rate = log_f(u), np.abs(slope)
+    steps = _FAR_NODES.reshape((-1,) + (1,) * np.ndim(height))
+    bend = np.clip(log_f(u + side * steps / rate) - height + steps, -300, 1)
+    correction = np.log(np.tensordot(_FAR_WEIGHTS, np.exp(bend), 1) / rate)
+    return np.where(height > -np.inf, height + correction, -np.inf)
+
+
+def at_many_points(function: Function, width: float, points: Array) -> Real:
+    """A costly function that has no feature narrower than `width`, at a flat array of points.
+
+    Where many points share a panel of that width, a polynomial through its nodes serves them all,
+    provided that its last coefficients are negligible.
+    """
+    panels, panel, sizes = np.unique(points // width, return_inverse=True, return_counts=True)
+    crowded, coefficients = sizes > 2 * len(NODES), np.full((len(panels), len(NODES)), np.nan)
+    nodes = width * (panels[crowded, None] + (NODES + 1) / 2)
+    coefficients[crowded] = function(nodes) @ _COEFFICIENTS.T
+    smooth = np.abs(coefficients[:, -2:]).sum(axis=1) < 1e-10
+    values = legendre.legval(2 * (points % width) / width - 1, coefficients[panel].T, tensor=False)
+    return patch(values, ~smooth[panel], function, points)
 
 
 class DivergenceError(ArithmeticError):

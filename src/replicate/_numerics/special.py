@@ -6,6 +6,8 @@ from scipy import special
 from replicate._numerics.arrays import Array, Indices, Real, patch
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
+TINY = 1e-100
+"""A tail below this is computed in log space, and not by SciPy's incomplete functions."""
 CANCELS = -1e-3
 """A difference of two probabilities loses too many digits if their logs are closer than this."""
 
@@ -20,22 +22,12 @@ def log_gamma_peak(a: Real) -> Real:
     s = 1 / np.square(a)
     series = (1 / 12 - s * (1 / 360 - s * (1 / 1260 - s * (1 / 1680 - s / 1188)))) / a
     stirling = (np.log(a) - LOG_TWO_PI) / 2 - series
-    return np.where(a < 15, a * np.log(a) - a - special.gammaln(a), stirling)
+    return np.where(a < 15, a * np.log(a) - a - special.gammaln(a), stirling)[()]
 
 
 def log_difference(larger: Real, smaller: Real) -> Real:
     """log(e^larger − e^smaller), and −∞ unless the first is indeed the larger."""
     return np.where(larger > smaller, larger + np.log(-np.expm1(smaller - larger)), -np.inf)
-
-
-def log_distance(first: Real, second: Real) -> Real:
-    """log|e^first − e^second|."""
-    return log_difference(np.maximum(first, second), np.minimum(first, second))
-
-
-def log_mix(epsilon: Real, first: Real, second: Real) -> Real:
-    """log((1 − ε) e^first + ε e^second)."""
-    return np.logaddexp(np.log1p(-epsilon) + first, np.log(epsilon) + second)
 
 
 def log_between(below: Array, above: Array) -> tuple[Real, Real]:

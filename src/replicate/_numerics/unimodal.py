@@ -14,8 +14,7 @@ import numpy as np
 from scipy import special
 
 from replicate._numerics.arrays import Array, Function, Real, patch
-from replicate._numerics.levels import Curve
-from replicate._numerics.measures import Measure
+from replicate._numerics.curves import Curve
 from replicate._numerics.quadrature import ladder
 from replicate._numerics.sets import Intervals
 from replicate._numerics.special import excess
@@ -68,9 +67,9 @@ class Unimodal(Curve):
     def highest(self, members: Intervals) -> Real:
         return super().highest(members) if len(members) > 1 else np.clip(self.peak, *members.hull)
 
-    def _nested(self, measure: Measure) -> Callable[[float], Intervals]:
-        """Indexed by an end point, which floating point resolves better than the level."""
-        centre, spread, peak = float(measure.centre), float(measure.spread), float(self.peak)
+    def level_sets(self, centre: float, spread: float) -> Callable[[float], Intervals]:
+        """Each set is given by one of its ends, which keeps more digits than its level would."""
+        peak = float(self.peak)
         if centre > peak:
             return lambda step: self.above_point(max(centre + spread * step, peak))
         return lambda step: self.above_point(min(centre - spread * step, peak))

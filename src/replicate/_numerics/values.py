@@ -35,8 +35,9 @@ def _same(first: object, second: object) -> bool:
 
 
 def shape_of(record: Value) -> tuple[int, ...]:
-    """That to which its array fields broadcast."""
-    return np.broadcast_shapes(*(array.shape for array in _arrays(record).values()))
+    """The shape to which a record's array fields broadcast."""
+    shapes = [array.shape for array in _arrays(record).values()]
+    return np.broadcast_shapes(*shapes) if shapes else ()
 
 
 def select(record: V, shape: tuple[int, ...], index: NDArray[np.intp]) -> V:

@@ -6,7 +6,7 @@ import replicate as rb
 from replicate.commands._options import MODELS, Entry, given
 from replicate.commands.datafile import Sample, read_sample
 from replicate.display import counted
-from replicate.models.base import BaseModel
+from replicate.inference.model import BaseModel
 from replicate.report.report import Section
 
 FILE_OPTIONS = ("column", "decimal", "success", "minus", "by", "groups")

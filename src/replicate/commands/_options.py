@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import replicate as rb
+from replicate.commands._parsing import parse_prior
 from replicate.commands.datafile.cells import Kind
-from replicate.report.parsing import parse_prior
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import replicate as rb
 from replicate.commands import _data, _options
-from replicate.report.parsing import parse_hypothesis
+from replicate.commands._parsing import parse_hypothesis
 
 SETTINGS = {
     "threshold": "the tail probability at or below which there is a conflict (default 0.05)",

@@ -6,7 +6,7 @@ import textwrap
 
 import replicate as rb
 from replicate.commands import _options
-from replicate.report.parsing import parse_hypothesis
+from replicate.commands._parsing import parse_hypothesis
 from replicate.report.report import WIDTH
 from replicate.report.words import describe_prior
 

@@ -1,31 +1,55 @@
-"""SciPy's distributions, frozen or new-style, behind the library's one interface."""
+"""SciPy's distributions come in here, frozen or new-style, and join our families if they can."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from replicate._numerics.arrays import Real, plain, quiet
-from replicate._numerics.coordinates import Coordinate, Shift, Whole
+from replicate import arguments
+from replicate._numerics.arrays import Real, quiet
+from replicate._numerics.coordinates import Coordinate, Log, Logit, Shift, Whole
 from replicate.display import number
-from replicate.distributions.base import Distribution
+from replicate.distributions.base import ByTails, Distribution, InSciPy
+from replicate.distributions.families import (
+    Beta,
+    Gamma,
+    InverseGamma,
+    LogNormal,
+    Normal,
+    StudentT,
+    finite_mean,
+    in_words,
+)
 
-# SciPy exports none of these base classes by name.
+# SciPy exports none of these classes by name.
 FROZEN = type(stats.norm()).__mro__[1]
 _NEW_CONTINUOUS, _NEW_DISCRETE = stats.Uniform.__mro__[1], stats.Binomial.__mro__[1]
+_NEW_SHIFTED_OR_SCALED = type(stats.Normal() + 1)
 _FAMILIES = stats.rv_continuous, stats.rv_discrete
 _OLD_NAMES = {"logccdf": "logsf", "ccdf": "sf", "icdf": "ppf", "standard_deviation": "std"}
 
 
-def wrap(candidate: object, name: str) -> Distribution:
-    """One of SciPy's distributions, or one of ours as it is. Anything else is refused."""
+def recognise(candidate: object, name: str) -> Distribution:
+    """A prior as a member of one of our families if it is one, however it was written."""
     if isinstance(candidate, Distribution):
         return candidate
+    if not (member := scipy_member(candidate)):
+        return wrap(candidate, name)
+    family, given = member
+    return _in_our_family(family.name, given, name) or FromSciPy(family(**given))
+
+
+def wrap(candidate: object, name: str) -> ByTails:
+    """A distribution whose coordinate is its own scale. What is no distribution is refused."""
+    if isinstance(candidate, ByTails) and candidate._coordinate.is_identity:
+        return candidate
     complete = isinstance(candidate, _FAMILIES) and not candidate.shapes
-    if complete or isinstance(candidate, (FROZEN, _NEW_CONTINUOUS, _NEW_DISCRETE, stats.Mixture)):
+    kinds = Distribution, FROZEN, _NEW_CONTINUOUS, _NEW_DISCRETE, stats.Mixture
+    if complete or isinstance(candidate, kinds):
         return FromSciPy(candidate)
     raise ValueError(
         f"{name}={getattr(candidate, 'name', None) or repr(candidate):.60} is the wrong kind of "
@@ -39,30 +63,81 @@ def parameter_names(family: stats.rv_continuous) -> list[str]:
     return [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
 
 
+def scipy_member(candidate: Any) -> InSciPy | None:
+    """The family in `scipy.stats` that a distribution belongs to, with every argument by name."""
+    if isinstance(candidate, stats.Normal):
+        return stats.norm, {"loc": candidate.mu, "scale": candidate.sigma}
+    if isinstance(candidate, stats.Uniform):
+        return stats.uniform, {"loc": candidate.a, "scale": candidate.b - candidate.a}
+    if isinstance(candidate, _NEW_SHIFTED_OR_SCALED):
+        return _shifted_and_scaled(scipy_member(candidate._dist), candidate.loc, candidate.scale)
+    new_style = isinstance(candidate, _NEW_CONTINUOUS)
+    if new_style:  # `make_distribution` borrows the methods of the family that it is given
+        family = getattr(candidate._pdf_formula, "__self__", None)
+    else:
+        family = getattr(candidate, "dist", candidate)
+    named = getattr(stats, str(getattr(family, "name", "")), None)
+    if type(named) is not type(family) or not isinstance(family, stats.rv_continuous):
+        return None
+    names = parameter_names(family)
+    given = dict(zip(names, getattr(candidate, "args", ()), strict=False))
+    given |= candidate._parameters if new_style else getattr(candidate, "kwds", {})
+    given = {"loc": 0, "scale": 1} | given
+    return (
+        (getattr(stats, family.name), {name: given[name] for name in names})
+        if {*names} <= {*given}
+        else None
+    )
+
+
+def _shifted_and_scaled(member: InSciPy | None, loc: Real, scale: Real) -> InSciPy | None:
+    """The member of the same family that is loc + scale · X, unless that reflects X."""
+    if member is None or not np.all(scale > 0):
+        return None
+    family, given = member
+    return family, given | {"loc": loc + scale * given["loc"], "scale": scale * given["scale"]}
+
+
+def _in_our_family(family: str, given: dict[str, Real], name: str) -> Distribution | None:
+    """Our own class for a member of a SciPy family. Only a conjugate one may have arrays."""
+
+    def shape(key: str) -> Real:
+        return arguments.shape(f"{name} {key}", given[key])
+
+    def scale(key: str = "scale") -> Real:
+        return arguments.positive(f"{name} {key}", given["scale"])
+
+    if family == "norm":
+        return Normal(0.0, scale("sd"), Shift(arguments.real(f"{name} mean", given["loc"])))
+    if np.ndim(loc := given["loc"]) or not abs(loc) < np.inf:
+        return None
+    if family == "gamma":
+        return Gamma(shape("a"), 1 / scale(), Log(float(loc)))
+    if family == "invgamma":
+        return InverseGamma(shape("a"), scale(), Log(float(loc)))
+    if family == "beta" and not np.ndim(given["scale"]):
+        return Beta(shape("a"), shape("b"), Logit(float(loc), float(loc + scale())))
+    if not all(np.ndim(each) == 0 and 0 < each < np.inf for k, each in given.items() if k != "loc"):
+        return None
+    if family == "lognorm":
+        return LogNormal(0.0, float(given["s"]), Log(float(loc), unit=scale()))
+    if family in ("t", "cauchy"):
+        return StudentT(float(given.get("df", 1)), 0.0, scale(), Shift(float(loc)))
+    return None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class FromSciPy(Distribution):
-    """A SciPy distribution, whose own functions give every answer."""
+class FromSciPy(ByTails):
+    """A distribution of no family of ours, whose own functions give every answer.
+
+    That is enough for the sampling distribution of a user's model. A prior is `Tabulated` too.
+    """
 
     source: object
 
-    @property
-    def family(self) -> object:
-        """For an old-style distribution, what it was frozen from."""
-        return getattr(self.source, "dist", self.source)
-
-    @cached_property
-    def parameters(self) -> dict[str, Real]:
-        """For an old-style continuous distribution, every parameter by name."""
-        if not isinstance(self.family, stats.rv_continuous):
-            return {}
-        names = parameter_names(self.family)
-        given = dict(zip(names, getattr(self.source, "args", ()), strict=False))
-        given = {"loc": 0, "scale": 1} | given | getattr(self.source, "kwds", {})
-        return {name: given[name] for name in names}
-
-    @property
-    def coordinate(self) -> Coordinate:
-        return Whole() if isinstance(self.family, (stats.rv_discrete, _NEW_DISCRETE)) else Shift()
+    def __post_init__(self) -> None:
+        counts = isinstance(self._family, (stats.rv_discrete, _NEW_DISCRETE))
+        vars(self).update(_coordinate=Whole() if counts else Shift())
 
     def logpdf(self, x: ArrayLike) -> Real:
         return self._call("logpmf" if self.discrete else "logpdf", x)
@@ -84,42 +159,55 @@ class FromSciPy(Distribution):
         return low, high
 
     def mean(self) -> Real:
-        if not np.isfinite(mean := self._call("mean")).all():
-            raise ArithmeticError(f"{self!r} has no finite mean: use icdf(0.5) for its median")
-        return plain(mean)
-
-    def bulk(self) -> tuple[Real, Real]:
-        if self.discrete:  # whose quantiles SciPy finds slowly
-            return self._call("mean"), self._call("standard_deviation")
-        return self.icdf(0.5), (self.icdf(0.84) - self.icdf(0.16)) / 2
+        return finite_mean(self._call("mean"), self)
 
     def describe(self) -> str:
-        """With every parameter by name, so that nobody takes a scale for a rate."""
-        shown = dict(self.parameters)
-        if len(shown) > 2 and (shown["loc"], shown["scale"]) == (0, 1):
-            del shown["loc"], shown["scale"]
-        listed = ", ".join(f"{name}={value:.15g}" for name, value in shown.items())
-        return f"{self.name}{f' with {listed}' * self.in_catalogue} {self._central()}"
-
-    @property
-    def in_catalogue(self) -> bool:
-        """Whether it is a member of a family that `scipy.stats` has by name."""
-        named = getattr(stats, str(getattr(self.family, "name", "")), None)
-        return isinstance(named, stats.rv_continuous) and type(named) is type(self.family)
+        family, given = self._in_scipy() or (None, {})
+        if len(given) > 2 and (given["loc"], given["scale"]) == (0, 1):
+            del given["loc"], given["scale"]
+        name = in_words(family, given) if family else repr(self)
+        return f"{name} {self._describe_central_interval()}"
 
     def __repr__(self) -> str:
-        listed = ", ".join(f"{name}={number(value)}" for name, value in self.parameters.items())
-        return f"{self.name}({listed})" if self.in_catalogue else self.name
+        if member := self._in_scipy():
+            listed = ", ".join(f"{name}={number(value)}" for name, value in member[1].items())
+            return f"{member[0].name}({listed})"
+        if isinstance(self._family, stats.rv_histogram):
+            return "a histogram"
+        return getattr(self._family, "name", None) or " ".join(str(self.source).split())
+
+    def _log_pdf(self, u: Real) -> Real:
+        return self.logpdf(u)
+
+    def _log_tail(self, u: Real, side: int) -> Real:
+        return self.logcdf(u) if side < 0 else self.logccdf(u)
+
+    @cached_property
+    def _centre(self) -> Real:
+        # SciPy finds the quantiles of a count slowly.
+        return self._call("mean") if self.discrete else self.icdf(0.5)
+
+    @cached_property
+    def _spread(self) -> Real:
+        if self.discrete:
+            return np.maximum(self._call("standard_deviation"), 1.0)
+        return (self.icdf(0.84) - self.icdf(0.16)) / 2
+
+    def _exactly_on(self, coordinate: Coordinate) -> Distribution | None:
+        return self if self.discrete else None
+
+    def _in_scipy(self) -> InSciPy | None:
+        return scipy_member(self.source)
 
     @property
-    def name(self) -> str:
-        if isinstance(self.family, stats.rv_histogram):
-            return "a histogram"
-        return getattr(self.family, "name", None) or " ".join(str(self.source).split())
+    def _family(self) -> object:
+        """What the source was frozen from, or the source itself if it is not a frozen one."""
+        return getattr(self.source, "dist", self.source)
 
     @quiet
     def _call(self, name: str, *x: ArrayLike) -> Real:
-        old = isinstance(self.family, _FAMILIES)
+        """Call one of the source's methods, which is given by its new-style name."""
+        old = isinstance(self._family, _FAMILIES)
         method: Callable[..., ArrayLike] = getattr(
             self.source, _OLD_NAMES.get(name, name) if old else name
         )
@@ -127,7 +215,7 @@ class FromSciPy(Distribution):
 
     def _content(self) -> tuple[object, ...]:
         """SciPy's distributions do not compare, so compare what defines or distinguishes them."""
-        if self.in_catalogue:
-            return self.name, *self.parameters.values()
+        if member := self._in_scipy():
+            return member[0].name, *member[1].values()
         quantiles = self.icdf(np.linspace(0, 1, 257))
         return quantiles, self.logpdf(np.asarray(quantiles)[1:-1])

@@ -4,6 +4,7 @@ Its tail probability is the strength of the evidence for the observation, under 
 """
 
 from dataclasses import replace
+from functools import cached_property
 from typing import NoReturn
 
 import numpy as np
@@ -12,11 +13,14 @@ from scipy import stats
 
 from replicate import arguments
 from replicate._numerics.arrays import Array, Real, quiet
+from replicate._numerics.coordinates import Shift
 from replicate.display import from_log, number, record
+from replicate.distributions.base import Distribution
+from replicate.distributions.finite import Finite
 from replicate.draws import reading
 from replicate.draws.chains import FEWEST_DISTINCT, Chains, apparent_support
 from replicate.draws.counted import Counted
-from replicate.draws.fit import Fit
+from replicate.draws.estimate import Fit
 from replicate.draws.histogram import Reference
 from replicate.draws.smoother import Smoother
 from replicate.inference.conflict import Check
@@ -33,10 +37,18 @@ class DrawsCheck(Check):
 
     error: float
     is_bound: bool
-    _fit: Fit
+    _fit: Smoother | Counted
 
     def __init__(self, **fields: object) -> None:
         vars(self).update(fields, statistic="the statistic")
+
+    @cached_property
+    @quiet
+    def predictive(self) -> Distribution:
+        """The distribution of the statistic, as the draws estimate it."""
+        if isinstance(fit := self._fit, Smoother):
+            return fit.as_density(Shift())
+        return Finite.proportional_to(fit.curve.values, fit.coordinate)
 
     @property
     def log_worst_case(self) -> NoReturn:

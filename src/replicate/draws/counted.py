@@ -6,13 +6,13 @@ import numpy as np
 
 from replicate._numerics.arrays import Array, Flags, Indices, Real
 from replicate._numerics.coordinates import Labels
-from replicate._numerics.levels import Table
-from replicate._numerics.measures import Measure, normalised
-from replicate.distributions.base import Computed, Distribution
+from replicate._numerics.curves import Table
+from replicate.distributions.base import Distribution
 from replicate.distributions.external import FromSciPy
+from replicate.distributions.finite import Finite
 from replicate.draws import agreement
 from replicate.draws.chains import FEWEST_DISTINCT, FEWEST_EFFECTIVE, Chains
-from replicate.draws.fit import FEWEST_NEARBY, Fit
+from replicate.draws.estimate import FEWEST_NEARBY, Fit
 
 MOST_POINTS = 10**6
 
@@ -27,7 +27,7 @@ class Counted(Fit):
         self, chains: Chains, values: Array, log_masses: Array, sample: Chains | None = None
     ) -> None:
         self.chains, self._sample, self.coordinate = chains, sample, Labels(values)
-        self.prior = Computed(normalised(log_masses)[0], self.coordinate)
+        self.prior = Finite.proportional_to(log_masses, self.coordinate)
         self._counts = chains.count(values, values)
         self.curve = Table(
             np.log(self._counts / chains.draws.size) - np.maximum(log_masses, -1e300)
@@ -60,10 +60,10 @@ class Counted(Fit):
     def covers(self, values: Real) -> Flags:
         return np.asarray(self._counts[self._index(values)] >= FEWEST_NEARBY)
 
-    def unseen(self, prior: Measure) -> list[Real]:
+    def unseen(self, prior: Distribution) -> list[Real]:
         """The log of a prior's mass on the values never drawn, relative to the original's."""
         never = ~self.curve.above(-np.inf)
-        new, old = prior.log_probability(never), self.prior.measure.log_probability(never)
+        new, old = prior._log_probability(never), self.prior._log_probability(never)
         return [new - old] if new > -np.inf else []
 
     @property
@@ -95,7 +95,7 @@ def _runs(chains: Chains, values: Array) -> Array:
 def _likely_values(prior: Distribution) -> Array:
     """Those of a discrete distribution, less tails of probability 1e-12 if there are many."""
     low, high = prior.support()
-    if isinstance(prior, FromSciPy) and (listed := getattr(prior.family, "xk", None)) is not None:
+    if isinstance(prior, FromSciPy) and (listed := getattr(prior._family, "xk", None)) is not None:
         return np.asarray(listed + (low - listed[0]), dtype=float)
     if not high - low < 1000:
         low, high = np.asarray(prior.icdf([1e-12, 1 - 1e-12]))

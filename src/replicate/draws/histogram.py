@@ -7,7 +7,7 @@ from scipy import special
 
 from replicate._numerics.arrays import Array, Function
 from replicate.draws.bases import Axis
-from replicate.draws.fit import Fit
+from replicate.draws.estimate import Fit
 
 BINS = 112  # for up to 4,000 draws, and then growing as the cube root of their number
 BINS_PER_E_FOLD = 7  # at least, where the draws span many decades

@@ -7,12 +7,10 @@ import numpy as np
 
 from replicate._numerics.arrays import Array, Flags, Real
 from replicate._numerics.coordinates import Shift, coordinate_for
-from replicate._numerics.families import Gaussian
-from replicate._numerics.measures import Measure
 from replicate._numerics.multimodal import Multimodal
-from replicate._numerics.sets import Intervals
 from replicate.distributions import priors
-from replicate.distributions.base import Computed, Distribution
+from replicate.distributions.base import Distribution
+from replicate.distributions.tabulated import on
 from replicate.draws import agreement
 from replicate.draws.chains import Chains, apparent_support, standard_error
 from replicate.draws.histogram import Reference
@@ -52,15 +50,8 @@ class Smoothed(Smoother):
 
     @cached_property
     def prior(self) -> Distribution:
-        if isinstance(fit := self._given, Distribution):
-            return fit
-        known = Intervals.between(*map(self.coordinate.forward, (fit.low, fit.high)))
-        edges = np.asarray(self.coordinate.forward(fit.bins.edges))
-        bulk = Gaussian(float(np.median(edges)), float(np.ptp(edges)) / 8)
-        return Computed(bulk.normalise(self._log_prior, edges, known)[0], self.coordinate)
-
-    def _log_prior(self, u: Real) -> Real:
-        return self._reference.log_pdf(self.coordinate.back(u)) + self.coordinate.log_jacobian(u)
+        given = self._given
+        return given if isinstance(given, Distribution) else given.as_density(self.coordinate)
 
     @cached_property
     def curve(self) -> Multimodal:
@@ -72,12 +63,12 @@ class Smoothed(Smoother):
         low, high = self._ends
         return np.where((low <= u) & (u <= high), self(self.coordinate.back(u)), -np.inf)[()]
 
-    def unseen(self, prior: Measure) -> list[Real]:
+    def unseen(self, prior: Distribution) -> list[Real]:
         """The log of a prior's mass past each open end, relative to the original prior's."""
         tails = np.array([(-np.inf, self._ends[0]), (self._ends[1], np.inf)])[~self.closed]
-        drawn, own = self._reference.fit, self.prior.on(self.coordinate)
+        drawn, own = self._reference.fit, on(self.coordinate, self.prior)
         floor = -np.log(drawn.chains.draws.size) if drawn else -1e300
-        return [prior.log_mass(*tail) - max(own.log_mass(*tail), floor) for tail in tails]
+        return [prior._log_mass(*tail) - max(own._log_mass(*tail), floor) for tail in tails]
 
     @cached_property
     def _drops(self) -> Flags:

@@ -6,15 +6,21 @@ fits it takes the weight, and the estimate is nearly as precise as a parametric 
 """
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
 from scipy import special
 
 from replicate._numerics.arrays import Array, Flags, Real
+from replicate._numerics.coordinates import Coordinate
+from replicate._numerics.sets import Intervals
+from replicate.distributions.base import Distribution
+from replicate.distributions.families import Normal
+from replicate.distributions.numerical import normalise
 from replicate.draws import bases
 from replicate.draws.chains import Chains, Range
-from replicate.draws.fit import FEWEST_NEARBY, Fit
+from replicate.draws.estimate import FEWEST_NEARBY, Fit
 from replicate.draws.histogram import Reference, Spacing
 from replicate.draws.regression import Regressions
 
@@ -94,6 +100,16 @@ class Smoother(Fit):
         """The log of each bin's fitted effective count, or of its odds against the rivals."""
         shares = self._weights @ self._curves(self.bins.centres) + self.bins.log_masses
         return np.asarray(np.minimum(shares, 0) + np.log(self.chains.draws.size / self.chains.time))
+
+    def as_density(self, coordinate: Coordinate) -> Distribution:
+        """For a fit against a flat reference, the distribution of the draws that it estimates."""
+        known = Intervals.between(*map(coordinate.forward, (self.low, self.high)))
+        edges = np.asarray(coordinate.forward(self.bins.edges))
+        bulk = Normal(float(np.median(edges)), float(np.ptp(edges)) / 8, coordinate)
+        return normalise(partial(self._log_density_on, coordinate), bulk, edges, known)[0]
+
+    def _log_density_on(self, coordinate: Coordinate, u: Real) -> Real:
+        return self(coordinate.back(u)) + coordinate.log_jacobian(u)
 
     def covers(self, values: Real) -> Flags:
         nearby = self._covered[self.bins.edges[1:-1].searchsorted(values)]

@@ -1,45 +1,37 @@
-"""Bayes' rule: π(ψ|x) = π(ψ) f(x|ψ) / m(x), in closed form where the prior is conjugate."""
+"""Bayes' rule on a coordinate: in closed form if the prior is conjugate, or else by quadrature."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from replicate import formulas
 from replicate._numerics.arrays import Function, Real
-from replicate._numerics.families import Gaussian, LogConcave, LogGamma, LogitBeta
-from replicate._numerics.levels import Curve
-from replicate._numerics.measures import Measure
-from replicate._numerics.mixtures import Mixed, mix
+from replicate._numerics.curves import Curve
 from replicate._numerics.unimodal import BetaKernel, GammaKernel, NormalKernel
+from replicate.distributions.base import Distribution
+from replicate.distributions.families import Beta, Gamma, Gaussian, LogConcave
+from replicate.distributions.mixture import Mixture
+from replicate.distributions.numerical import normalise
 
 
-def update(prior: Measure, likelihood: Curve) -> tuple[Measure, Real]:
+def update(prior: Distribution, likelihood: Curve) -> tuple[Distribution, Real]:
     """The posterior and log m(x). If the data are impossible, the prior stands in for the first."""
-    if posterior := conjugate_posterior(prior, likelihood):
-        mode = (
-            posterior.centre
-        )  # Bayes' rule solved for m(x) holds anywhere, and is most exact here
-        return posterior, prior.log_pdf(mode) + likelihood(mode) - posterior.log_height
-    if np.ndim(prior.spread) or likelihood.breakpoints.ndim > 1:
+    if conjugate := _conjugate_posterior(prior, likelihood):
+        mode = conjugate._centre  # Bayes' rule solved for m(x) holds anywhere, and is exact here
+        return conjugate, prior._log_pdf(mode) + likelihood(mode) - conjugate._log_height
+    if prior._shape or likelihood.breakpoints.ndim > 1:
         raise ValueError(
-            "arrays of statistics or of hyperparameters need a conjugate prior: with this "
-            "one, give one data set at a time"
+            "a posterior for an array of statistics or of hyperparameters needs a conjugate "
+            "prior: with this one, ask only for the ratio, or give one data set at a time"
         )
-    if isinstance(prior, Mixed):
-        return _update_each_part(prior, likelihood)
-    return _by_quadrature(prior, likelihood)
-
-
-def conjugate_posterior(prior: Measure, likelihood: Curve) -> LogConcave | None:
-    """The posterior, if it stays in the prior's family."""
-    match prior, likelihood:
-        case Gaussian(mu, sigma), NormalKernel(mean, error):
-            total = sigma**2 + error**2
-            return Gaussian((mu * error**2 + mean * sigma**2) / total, sigma * error / total**0.5)
-        case LogitBeta(a, b), BetaKernel(successes, failures):
-            return LogitBeta(a + successes, b + failures)
-        case LogGamma() as gamma, GammaKernel(shape, rate) if type(likelihood) is gamma.form:
-            return type(gamma)(gamma.shape + shape, gamma.rate + rate)
-    return None
+    if isinstance(prior, Mixture):
+        return _update_each_component(prior, likelihood)
+    shape, constant = likelihood.rebased(prior._support)
+    joint = partial(_log_joint, prior, shape)
+    posterior, log_total = normalise(joint, prior, likelihood.breakpoints, prior._support)
+    prior._require_no_underflow(constant + log_total - likelihood.top)
+    return posterior if log_total > -np.inf else prior, constant + log_total
 
 
 def require_possible(log_marginal: Real) -> Real:
@@ -51,21 +43,32 @@ def require_possible(log_marginal: Real) -> Real:
     return log_marginal
 
 
-def _update_each_part(prior: Mixed, likelihood: Curve) -> tuple[Measure, Real]:
-    """Each part's weight is multiplied by its own m(x)."""
-    posteriors, log_marginals = zip(*(update(p, likelihood) for p in prior.parts), strict=True)
-    log_weights = prior.log_weights + np.array(log_marginals)
-    total = float(np.logaddexp.reduce(log_weights))
-    return mix(posteriors, log_weights - total) if total > -np.inf else prior, total
+def _conjugate_posterior(prior: Distribution, likelihood: Curve) -> LogConcave | None:
+    """The posterior, if it stays in the prior's family."""
+    match prior, likelihood:
+        case Gaussian(mu, sigma) as normal, NormalKernel(mean, error):
+            mu, sigma = formulas.normal_posterior(mu, sigma, mean, error)
+            return replace(normal, _mu=mu, sigma=sigma)
+        case Beta(a, b) as beta, BetaKernel(successes, failures):
+            a, b = formulas.beta_posterior(a, b, successes, failures)
+            return replace(beta, a=a, b=b)
+        case Gamma() as gamma, GammaKernel(shape, rate) if type(likelihood) is gamma._form:
+            return replace(
+                gamma, shape=gamma.shape + shape, rate=gamma.rate + rate / gamma._rate_unit
+            )
+    return None
 
 
-def _by_quadrature(prior: Measure, likelihood: Curve) -> tuple[Measure, Real]:
-    shape, constant = likelihood.rebased(prior.support)
-    joint = partial(_log_joint, prior, shape)
-    posterior, log_total = prior.normalise(joint, likelihood.breakpoints, prior.support)
-    prior.require_reach(constant + log_total - likelihood.top)
-    return posterior if log_total > -np.inf else prior, constant + log_total
+def _update_each_component(prior: Mixture, likelihood: Curve) -> tuple[Distribution, Real]:
+    """The posterior is a mixture too, in which each weight has been multiplied by its m(x)."""
+    posteriors, logs = zip(*(update(part, likelihood) for part in prior.components), strict=True)
+    log_m = float(formulas.log_mixture(prior._all_log_weights, logs))
+    if log_m == -np.inf:
+        return prior, log_m
+    log_weights = formulas.log_posterior(prior._all_log_weights, np.array(logs), log_m)
+    return Mixture._from_logs(posteriors, np.asarray(log_weights)), log_m
 
 
-def _log_joint(prior: Measure, likelihood: Function, u: Real) -> Real:
-    return prior.log_pdf(u) + likelihood(u)
+def _log_joint(prior: Distribution, likelihood: Function, u: Real) -> Real:
+    """The log posterior density, before it is divided by m(x)."""
+    return formulas.log_posterior(prior._log_pdf(u), likelihood(u), log_m=0.0)

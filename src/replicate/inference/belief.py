@@ -1,7 +1,6 @@
 """Relative belief inferences (Section 2): the ratio, its strength, the estimate and regions."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,13 +8,12 @@ from numpy.typing import ArrayLike
 
 from replicate import arguments
 from replicate._numerics.arrays import Array, Mask, Real, exp, plain, quiet
-from replicate._numerics.coordinates import Labels
 from replicate._numerics.sets import Intervals
+from replicate._numerics.values import Value
 from replicate.display import from_log, number, record
-from replicate.distributions.base import Computed, Distribution
-from replicate.inference import bounds, grids, hypotheses, intervals
-from replicate.inference.binning import binned
-from replicate.inference.ingredients import Ingredients
+from replicate.distributions.base import Distribution
+from replicate.inference import bounds, hypotheses
+from replicate.inference.ratio import Ratio
 from replicate.inference.results import (
     Bounds,
     Evidence,
@@ -28,9 +26,11 @@ from replicate.inference.results import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from replicate.inference.model import BaseModel, Nuisance
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Belief(Ingredients["Belief"]):
+class Belief(Value):
     """What the data say about a parameter ψ. Get one from `model.update(prior)`.
 
     The relative belief ratio RB(ψ) is the posterior density of ψ over its prior density. Above 1
@@ -40,8 +40,6 @@ class Belief(Ingredients["Belief"]):
     ----------
     model
         The model and its data, or None for a belief from draws.
-    prior, posterior : Distribution
-        Those of ψ, on its own scale.
     parameter : str
         What ψ is, in words.
 
@@ -54,33 +52,63 @@ class Belief(Ingredients["Belief"]):
     Region(intervals=[(-0.1692, 0.6874)], content=0.95)
     """
 
-    @property
-    def posterior(self) -> Distribution:
-        return Computed(self.posterior_measure, self.coordinate)
+    model: "BaseModel | None"
+    parameter: str
+    _ratio: Ratio
+    _model_prior: object = None
+    """The prior as the model takes it, unless a contamination has left the model's family."""
+    _nuisance: "Nuisance | None" = None
 
     @property
+    @quiet
+    def prior(self) -> Distribution:
+        """The prior distribution of ψ."""
+        return self._ratio.stated_prior
+
+    @property
+    @quiet
+    def posterior(self) -> Distribution:
+        """The posterior of ψ, which keeps the family of a conjugate prior or a mixture."""
+        return self._ratio.posterior
+
+    @property
+    @quiet
     def discrete(self) -> bool:
         """Whether ψ takes finitely many values."""
-        return self.coordinate.discrete
+        return self._ratio.coordinate.discrete
+
+    @property
+    def r_hat(self) -> float | None:
+        """For a belief from draws, the rank-normalised split R-hat, as in ArviZ and Stan."""
+        return self._ratio.diagnostics[0]
+
+    @property
+    def effective_sample_size(self) -> float | None:
+        """For a belief from draws, their bulk ESS; times Kish's fraction if they are reweighted."""
+        return self._ratio.diagnostics[1]
 
     @quiet
     def log_ratio(self, values: Hypothesis) -> Real:
         """The log of `ratio`."""
-        if isinstance(values, Interval):
-            return self.evidence(values).log_ratio
-        return plain(self.log_ratio_at(self.locate(values)))
+        if not isinstance(values, Interval):
+            return plain(self._ratio.at(self._in_space(values)))
+        if (evidence := self.evidence(values)).is_bound:
+            raise ArithmeticError(f"{values} lies beyond the draws: evidence() gives a bound")
+        return evidence.log_ratio
 
     def ratio(self, values: Hypothesis) -> Real:
         """The relative belief ratio: the factor by which the data multiply belief in each value."""
         return exp(self.log_ratio(values), "ratio")
 
+    @quiet
     def prior_density(self, values: ArrayLike) -> Real:
         """The prior density at each value or, if `discrete`, its probability."""
-        return self.prior.pdf(hypotheses.in_space(self.coordinate, values))
+        return self._ratio.density(self.prior, self._in_space(values))
 
+    @quiet
     def posterior_density(self, values: ArrayLike) -> Real:
         """The posterior density at each value or, if `discrete`, its probability."""
-        return self.posterior.pdf(hypotheses.in_space(self.coordinate, values))
+        return self._ratio.density(self.posterior, self._in_space(values))
 
     @quiet
     def evidence(self, value: Hypothesis, delta: float | None = None) -> Evidence:
@@ -98,46 +126,22 @@ class Belief(Ingredients["Belief"]):
         Evidence
             The ratio, its strength and the Bayes factor.
         """
-        parts = self.prior_measure, self.posterior_measure
         if isinstance(value, Interval):
             if delta is not None:
                 raise ValueError(f"delta={delta} is for a single value: leave it out")
-            self.require_single("an Interval")
-            return hypotheses.weigh(value, self.coordinate, *parts)
-        values = hypotheses.points(value)
-        u = self.locate_hypothesis(values)
+            self._ratio.require_single("an Interval")
+            return self._ratio.weigh_interval(value)
+        values = self._in_space(hypotheses.points(value))
         if delta is None:
-            ratio, strength = self.log_ratio_at(u), self._log_strength(u)
-            evidence = Evidence(values, plain(ratio), plain(strength))
-            return (
-                hypotheses.of_cell(evidence, u - 0.5, u + 0.5, *parts)
-                if self.discrete
-                else evidence
-            )
-        self.require_single("binned evidence")
-        width = arguments.positive("delta", delta)
-        each = np.vectorize(
-            partial(binned, self.coordinate, *parts, self.likelihood, self.log_marginal), "dd"
-        )
-        ratio, strength = each(values, width)
-        low, high = (self.coordinate.cut(values + side * width / 2) for side in (-1, 1))
-        return hypotheses.of_cell(
-            Evidence(values, plain(ratio), plain(strength)), low, high, *parts
-        )
-
-    def log_ratio_at(self, u: Real) -> Real:
-        """(1): RB(ψ) = m(x|ψ) / m(x), at a coordinate."""
-        return self.likelihood(u) - self.log_marginal
-
-    def _log_strength(self, u: Real) -> Real:
-        """(3): Π(RB(ψ) ≤ RB(ψ₀) | x). RB orders values as the likelihood does."""
-        return self.likelihood.log_probability_no_higher(than=u, under=self.posterior_measure)
+            return self._ratio.weigh_values(values, None)
+        self._ratio.require_single("binned evidence")
+        return self._ratio.weigh_values(values, arguments.positive("delta", delta))
 
     @property
     @quiet
     def estimate(self) -> Real:
         """The value with the most evidence in its favour, of those that the prior allows."""
-        estimate = self.coordinate.back(self._summit)
+        estimate = self._ratio.coordinate.back(self._ratio.peak)
         if np.any(np.isinf(estimate)):
             raise ArithmeticError(
                 f"there is no estimate: the ratio stays high as {self.parameter} goes to infinity"
@@ -148,7 +152,7 @@ class Belief(Ingredients["Belief"]):
     @quiet
     def log_max_ratio(self) -> Real:
         """The log of `max_ratio`."""
-        return plain(self.log_ratio_at(self._summit))
+        return plain(self._ratio(self._ratio.peak))
 
     @property
     def max_ratio(self) -> Real:
@@ -162,26 +166,28 @@ class Belief(Ingredients["Belief"]):
         This is the relative belief region {RB ≥ c}, not a central or highest-density interval.
         """
         gamma = arguments.single("gamma", arguments.fraction("gamma", gamma))
-        self.require_single("a region")
+        self._ratio.require_single("a region")
+        ratio = self._ratio
         if gamma == 0 and not self.discrete:
-            return self._region(Intervals.between(*[self.coordinate.forward(self.estimate)] * 2))
+            return self._region(Intervals.between(*[ratio.coordinate.forward(self.estimate)] * 2))
         if gamma == 1:
-            return self._region(self.prior_measure.support & self.likelihood.above(-np.inf))
-        best = self.likelihood.smallest(self.posterior_measure, gamma)
-        return self._region(self.prior_measure.support & best)
+            return self._region(ratio.prior._support & ratio.likelihood.above(-np.inf))
+        best = ratio.posterior._smallest_level_set(ratio.likelihood, gamma)
+        return self._region(ratio.prior._support & best)
 
     @quiet
     def plausible_region(self, at_least: float = 1.0) -> Region:
         """The values with evidence in their favour: those whose ratio exceeds `at_least`."""
         level = np.log(arguments.single("at_least", arguments.positive("at_least", at_least)))
-        self.require_single("a region")
-        supported = self.likelihood.above(level + self.log_marginal)
-        return self._region(self.prior_measure.support & supported)
+        self._ratio.require_single("a region")
+        supported = self._ratio.likelihood.above(level + self._ratio.log_marginal)
+        return self._region(self._ratio.prior._support & supported)
 
     @property
+    @quiet
     def log_worst_case(self) -> Real:
         """The log of `worst_case`."""
-        return plain(self.likelihood.top - self.log_marginal)
+        return plain(self._ratio.log_most)
 
     @property
     def worst_case(self) -> Real:
@@ -199,10 +205,10 @@ class Belief(Ingredients["Belief"]):
         epsilon : float or array
             The weight of the other prior, from 0 up to but not including 1.
         """
-        self.require_single("bounds on a set")
-        members = hypotheses.as_set(self.coordinate, region)
-        content = self.posterior_measure.log_probability(members)
-        return bounds.lemma_1(content, self._log_sup(members), self._log_sup(~members), epsilon)
+        self._ratio.require_single("bounds on a set")
+        members = hypotheses.as_set(self._ratio.coordinate, region)
+        inside, outside = (self._ratio.log_most_in(side) for side in (members, ~members))
+        return bounds.on_content(self.posterior._log_probability(members), inside, outside, epsilon)
 
     @quiet
     def evidence_bounds(self, value: Hypothesis, epsilon: ArrayLike) -> EvidenceBounds:
@@ -215,19 +221,27 @@ class Belief(Ingredients["Belief"]):
         epsilon : float or array
             The weight of the other prior, from 0 up to but not including 1.
         """
+        base = self.evidence(value)
         if isinstance(value, Interval):
-            ratio = intervals.ratio_bounds(*self._sides(value), epsilon)
-            return EvidenceBounds(ratio, self.content_bounds(value, epsilon))
-        return bounds.evidence(self.evidence(value), self._log_least, self.log_worst_case, epsilon)
+            ratio = bounds.on_ratio_of_set(*self._sides(value), epsilon)
+            found = EvidenceBounds(ratio, self.content_bounds(value, epsilon))
+        else:
+            found = bounds.on_value(base, self._ratio.log_least, self.log_worst_case, epsilon)
+        return bounds.allowing_for_draws(found, base)
 
     @quiet
     def log_breakdown(self, value: Hypothesis) -> Real:
         """The log of `breakdown`."""
         if isinstance(value, Interval):
-            return intervals.log_breakdown(*self._sides(value))
-        log_ratio = self.log_ratio_at(self.locate_hypothesis(hypotheses.points(value)))
-        most = self.log_worst_case if np.any(log_ratio > 0) else 0.0  # draws may not know it
-        return bounds.log_breakdown(log_ratio, self._log_least, most)
+            self.evidence(value)  # which refuses one that the prior has settled
+            return bounds.log_breakdown_of_set(*self._sides(value))
+        values = self._in_space(hypotheses.points(value))
+        log_ratio = self._ratio.at_most(values)
+        most: Real = 0.0
+        if np.any(log_ratio > 0):  # only evidence in favour needs the worst case, or an exact ratio
+            self._ratio.locate(np.extract(*np.broadcast_arrays(log_ratio > 0, values)))
+            most = self.log_worst_case
+        return bounds.log_breakdown_of_value(log_ratio, self._ratio.log_least, most)
 
     def breakdown(self, value: Hypothesis) -> Real:
         """The least weight at which some other prior, mixed in, overturns the evidence."""
@@ -236,17 +250,13 @@ class Belief(Ingredients["Belief"]):
     @quiet
     def covers(self, values: ArrayLike) -> Mask:
         """Whether the ratio can be told at each value."""
-        u = self.coordinate.forward(hypotheses.in_space(self.coordinate, values))
-        return np.full(np.shape(u), self.likelihood.is_known(u))[()]
+        return self._ratio.covers(self._in_space(values))
 
     @quiet
     def grid(self) -> Array:
         """Values that cover the prior, the posterior and the peak of the ratio, for plotting."""
-        self.require_single("a plot")
-        if isinstance(self.coordinate, Labels):
-            return self.coordinate.values
-        measures = self.prior_measure, self.posterior_measure
-        return grids.for_belief(self.coordinate, *measures, self.likelihood, float(self._summit))
+        self._ratio.require_single("a plot")
+        return self._ratio.grid()
 
     def plot(self, ax: "Axes | None" = None, value: float | Interval | None = None) -> "Axes":
         """Draw the prior, the posterior and the ratio on `ax` or a new figure, marking `value`."""
@@ -257,31 +267,41 @@ class Belief(Ingredients["Belief"]):
     def __repr__(self) -> str:
         try:
             summary = {"estimate": number(self.estimate), "max_ratio": from_log(self.log_max_ratio)}
-        except ArithmeticError:
+        except (ArithmeticError, ValueError):
             summary = {}
         return record(self, parameter=repr(self.parameter), **summary)
 
-    @property
-    def _summit(self) -> Real:
-        return self.likelihood.highest(self.prior_measure.support)
+    def _under(self, prior: Distribution) -> "Belief":
+        """The belief under another marginal prior for ψ, with any other parameters' left alone."""
+        whole = prior if isinstance(self._model_prior, Distribution) else None
+        return Belief(self.model, self.parameter, self._ratio.under(prior), whole)
+
+    def _source(self) -> "tuple[BaseModel, object]":
+        """The model, and the prior as it takes it."""
+        if self.model is None:
+            raise ArithmeticError("draws do not say what other data or another prior would give")
+        if self._model_prior is None:
+            raise ArithmeticError("the model does not take this contaminated prior as its own")
+        return self.model, self._model_prior
+
+    def _refit(self, prior: object) -> "Belief":
+        """The belief about the same parameter under another prior of the model."""
+        return self._source()[0].update(prior, *self._choice)
 
     @property
-    def _log_least(self) -> Real:
-        return self.likelihood.bottom - self.log_marginal
+    def _choice(self) -> list[str]:
+        """The argument of `update` that picks this parameter, if the model has several."""
+        return [name for name in self._source()[0].parameters if self.parameter == f"the {name}"]
 
-    def _log_sup(self, members: Intervals) -> Real:
-        return self.likelihood.sup(members) - self.log_marginal
+    def _in_space(self, values: object) -> Real:
+        return hypotheses.in_space(self._ratio.coordinate, values)
 
-    def _sides(self, interval: Interval) -> tuple[intervals.Side, intervals.Side]:
-        self.evidence(interval)  # which refuses one that the prior has settled
-        members = hypotheses.as_set(self.coordinate, interval)
-        return self._side(members), self._side(~members)
-
-    def _side(self, members: Intervals) -> intervals.Side:
-        masses = (m.log_probability(members) for m in (self.prior_measure, self.posterior_measure))
-        least = self.likelihood.inf(members) - self.log_marginal
-        return intervals.Side.from_logs(*masses, least, self._log_sup(members))
+    def _sides(self, interval: Interval) -> tuple[bounds.Side, bounds.Side]:
+        members = hypotheses.as_set(self._ratio.coordinate, interval)
+        return self._ratio.side(members), self._ratio.side(~members)
 
     def _region(self, members: Intervals) -> Region:
-        content = np.exp(self.posterior_measure.log_probability(members))
-        return hypotheses.as_region(self.coordinate, members, float(plain(content)))
+        content = float(plain(np.exp(self.posterior._log_probability(members))))
+        region = hypotheses.as_region(self._ratio.coordinate, members, content)
+        self._ratio.require_known_between(np.ravel(region.intervals or region.points))
+        return region

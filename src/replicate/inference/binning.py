@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from replicate import formulas
 from replicate._numerics.arrays import Array, Real
-from replicate._numerics.coordinates import Coordinate
-from replicate._numerics.levels import Curve, Table
-from replicate._numerics.measures import Measure, Points
+from replicate._numerics.curves import Curve, Table
+from replicate.distributions.base import Distribution
+from replicate.distributions.finite import Finite
 
 
 def binned(
-    coordinate: Coordinate,
-    prior: Measure,
-    posterior: Measure,
+    prior: Distribution,
+    posterior: Distribution,
     likelihood: Curve,
     log_marginal: Real,
     value: float,
@@ -22,19 +22,20 @@ def binned(
     A bin's ratio is an average of RB over the bin, so only a bin in which RB crosses the level
     of the first needs comparing with it. The runs of bins in between each count as one cell.
     """
+    coordinate = posterior._coordinate
     if coordinate.discrete:
         raise ValueError(f"delta={delta:g} is for a continuous parameter: leave it out")
     centre = float(coordinate.forward(value))
-    resolution = 1e-9 * max(abs(centre), float(posterior.spread))
+    resolution = 1e-9 * max(abs(centre), float(posterior._spread))
     if delta < resolution * np.exp(coordinate.log_jacobian(centre)):
         raise ValueError(f"delta={delta:g} is too narrow to resolve: widen it, or leave it out")
 
     def cells(bins: Array) -> tuple[Array, Array, int]:
-        """Log ratios and posterior masses of these bins and the runs between; bin 0's index."""
+        """The log ratio and log posterior probability of each cell, and the index of bin 0."""
         offsets = np.unique(np.r_[-np.inf, bins - 0.5, bins + 0.5, np.inf]) * delta
         edges = np.asarray(coordinate.offset(value, offsets))
-        after = np.asarray(posterior.log_mass(edges[:-1], edges[1:]))
-        ratio = after - prior.log_mass(edges[:-1], edges[1:])
+        after = np.asarray(posterior._log_mass(edges[:-1], edges[1:]))
+        ratio = formulas.log_ratio_of_set(after, prior._log_mass(edges[:-1], edges[1:]))
         own = int(np.searchsorted(offsets, 0)) - 1
         return np.where(after > -np.inf, ratio, -np.inf), after, own
 
@@ -44,4 +45,6 @@ def binned(
     crossings = np.asarray(coordinate.back(np.append(higher.lows, higher.highs)))
     straddling = np.round((crossings[np.isfinite(crossings)] - value) / delta)
     log_ratios, after, own = cells(np.r_[0, straddling, straddling - 1, straddling + 1])
-    return level, float(Table(log_ratios).log_probability_no_higher(own, Points(after)))
+    return level, float(
+        formulas.log_strength(Table(log_ratios), own, Finite(after)._log_probability_no_higher)
+    )

@@ -1,43 +1,18 @@
-"""Prior-data conflict, and how far it lets another prior Q move things (Section 5).
-
-Each formula takes the prior predictive distribution M of a statistic T, whose density is m.
-"""
+"""The result of checking a prior for conflict with the data (Section 5)."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from replicate._numerics.arrays import Array, Real, exp, plain, quiet
+from replicate._numerics.arrays import Array, Real, exp, quiet
 from replicate._numerics.values import Value
 from replicate.display import from_log, record
 from replicate.distributions.base import Distribution
 from replicate.inference import grids
-from replicate.inference.bayes import require_possible
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-def log_tail_probability(predictive: Distribution, observed: Real) -> Real:
-    """(8): M(m(t) ≤ m(T(x))). With T = s² it is (11), and with T = x̄ given s² it is (12)."""
-    return plain(predictive.log_probability_no_denser(than=observed))
-
-
-def log_worst_case(sampling_at_mle: Distribution, predictive: Distribution, observed: Real) -> Real:
-    """(9): sup m_Q/m over all Q is f(T(x)|θ̂) / m(T(x)), which is RB at the estimate θ̂."""
-    return sampling_at_mle.logpdf(observed) - _log_m(predictive, observed)
-
-
-def log_marginal_ratio(rival: Distribution, predictive: Distribution, observed: Real) -> Real:
-    """(10), and each factor of (13): m_Q(T(x)) / m(T(x)), where Q has the predictive `rival`."""
-    return plain(_log_m(rival, observed) - require_possible(_log_m(predictive, observed)))
-
-
-def _log_m(predictive: Distribution, observed: Real) -> Real:
-    log_m = predictive.logpdf(observed)
-    predictive.measure.require_reach(log_m)
-    return log_m
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,8 +4,7 @@ import numpy as np
 
 from replicate._numerics.arrays import Array
 from replicate._numerics.coordinates import Coordinate, Shift
-from replicate._numerics.levels import Curve
-from replicate._numerics.measures import Measure
+from replicate._numerics.curves import Curve
 from replicate.distributions.base import Distribution
 
 _STEPS = np.linspace(-1, 1, 161)
@@ -20,21 +19,21 @@ def over(coordinate: Coordinate, spans: list[tuple[float, float]]) -> Array:
 
 
 def for_belief(
-    coordinate: Coordinate, prior: Measure, posterior: Measure, likelihood: Curve, peak: float
+    prior: Distribution, posterior: Distribution, likelihood: Curve, peak: float
 ) -> Array:
     """Values that cover the prior, the posterior and the peak of the likelihood."""
-    reach = 6 * float(posterior.spread)
-    spans = [(float(posterior.centre), reach), (float(prior.centre), 3.5 * float(prior.spread))]
-    if np.isfinite(peak) and (top := likelihood.above(likelihood(peak) - 5) & prior.support):
+    reach = 6 * float(posterior._spread)
+    spans = [(float(posterior._centre), reach), (float(prior._centre), 3.5 * float(prior._spread))]
+    if np.isfinite(peak) and (top := likelihood.above(likelihood(peak) - 5) & prior._support):
         low, high = np.clip([top.lows[0], top.highs[0]], peak - 30 * reach, peak + 30 * reach)
         spans.append(((low + high) / 2, (high - low) / 2))
-    return over(coordinate, spans)
+    return over(posterior._coordinate, spans)
 
 
 def for_check(predictive: Distribution, observed: float) -> Array:
     """Values that cover the bulk, and reach past the observation on both sides of the centre."""
-    measure, coordinate = predictive.measure, predictive.coordinate
-    centre, spread = float(measure.centre), float(measure.spread)
+    coordinate = predictive._coordinate
+    centre, spread = float(predictive._centre), float(predictive._spread)
     distance = float(coordinate.forward(observed)) - centre
     spans = [(centre, 4.5 * spread), (centre, 1.2 * abs(distance))]
     past = coordinate.back(centre + 1.08 * distance)

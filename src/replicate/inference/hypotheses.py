@@ -1,20 +1,17 @@
 """Values and sets as users give them, to and from the coordinate."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from replicate import arguments
-from replicate._numerics.arrays import Real, plain
+from replicate._numerics.arrays import Mask, Real
 from replicate._numerics.coordinates import Coordinate, Labels
-from replicate._numerics.measures import Measure
-from replicate._numerics.sets import LINE, Intervals
+from replicate._numerics.sets import Intervals
 from replicate.display import number
-from replicate.inference.results import Evidence, Interval, Region
+from replicate.inference.results import Interval, Region
 
 
 def points(hypothesis: object, name: str = "value") -> Real:
-    """A hypothesis that is not an `Interval`."""
+    """The value or values of a hypothesis that is not an `Interval`."""
     if isinstance(hypothesis, tuple):
         raise ValueError(
             f"{name}={hypothesis!r:.60} is a tuple, which could mean two things: give "
@@ -24,7 +21,7 @@ def points(hypothesis: object, name: str = "value") -> Real:
 
 
 def in_space(coordinate: Coordinate, given: object) -> Real:
-    """Values that the parameter can take."""
+    """The values given, all of which the parameter must be able to take."""
     values = arguments.real("value", given)
     if np.all(held := coordinate.holds(values)):
         return values
@@ -38,21 +35,21 @@ def in_space(coordinate: Coordinate, given: object) -> Real:
     )
 
 
-def require_allowed(coordinate: Coordinate, support: Intervals, u: Real) -> None:
-    if support is not LINE and np.any(excluded := coordinate.excludes(support, u)):
+def require_allowed(values: Real, excluded: Mask) -> None:
+    if np.any(excluded):
         raise ValueError(
-            f"value={np.extract(excluded, coordinate.back(u))[0]:g} is outside the prior's "
-            "support, so no data can be evidence about it: choose a prior that allows it"
+            f"value={np.extract(*np.broadcast_arrays(excluded, values))[0]:g} is outside the "
+            "prior's support, so no data can be evidence about it: choose a prior that allows it"
         )
 
 
 def as_set(coordinate: Coordinate, region: object) -> Intervals:
-    """From an `Interval`, a `Region`, or a list of (low, high) or, if finite, of points."""
+    """The set on the coordinate for an `Interval`, a `Region`, or a list of ranges or points."""
     if isinstance(region, Interval):
         return coordinate.intervals(np.array([region.low]), np.array([region.high]))
     if isinstance(region, Region):
-        if region.unrounded and region.unrounded[0] == coordinate:
-            return region.unrounded[1]
+        if region._unrounded and region._unrounded[0] == coordinate:
+            return region._unrounded[1]
         region = region.intervals or region.points
     listed = arguments.numbers("region", sorted(region) if isinstance(region, set) else region)
     if coordinate.discrete:
@@ -69,39 +66,7 @@ def as_set(coordinate: Coordinate, region: object) -> Intervals:
     return coordinate.intervals(pairs[:, 0], pairs[:, 1])
 
 
-def weigh(
-    interval: Interval, coordinate: Coordinate, prior: Measure, posterior: Measure
-) -> Evidence:
-    """RB(H) = Π(H|x)/Π(H). With only H and its complement to rank, the strength is Π(H|x)."""
-    members = as_set(coordinate, interval)
-    before, after = (
-        [float(each.log_probability(side)) for side in (members, ~members)]
-        for each in (prior, posterior)
-    )
-    if -np.inf in before:
-        raise ValueError(
-            f"value={interval} has {'no' if before[0] == -np.inf else 'all the'} prior "
-            "probability, so no data can be evidence about it: move an end, or change the prior"
-        )
-    return Evidence(
-        interval,
-        plain(after[0] - before[0]),
-        after[0],
-        log_prior_probability=before[0],
-        log_opposite_ratio=after[1] - before[1],
-    )
-
-
-def of_cell(
-    evidence: Evidence, low: Real, high: Real, prior: Measure, posterior: Measure
-) -> Evidence:
-    """Evidence about a bin or a point of a finite space, which has a probability of its own."""
-    opposite = posterior.log_outside(low, high) - prior.log_outside(low, high)
-    mass = plain(prior.log_mass(low, high))
-    return replace(evidence, log_prior_probability=mass, log_opposite_ratio=opposite)
-
-
-def _tidy(point: float) -> float:
+def _whole_if_possible(point: float) -> float:
     return int(point) if point.is_integer() else point
 
 
@@ -111,8 +76,8 @@ def as_region(coordinate: Coordinate, members: Intervals, content: float) -> Reg
         values = coordinate.values[members.contains(coordinate.forward(coordinate.values))]
         return Region(
             content,
-            points=tuple(map(_tidy, values.astype(float).tolist())),
-            unrounded=(coordinate, members),
+            points=tuple(map(_whole_if_possible, values.astype(float).tolist())),
+            _unrounded=(coordinate, members),
         )
     ends = np.asarray(coordinate.back(np.c_[members.lows, members.highs])).tolist()
-    return Region(content, tuple(map(tuple, ends)), unrounded=(coordinate, members))
+    return Region(content, tuple(map(tuple, ends)), _unrounded=(coordinate, members))

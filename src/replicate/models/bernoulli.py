@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate import arguments
-from replicate._numerics.arrays import Real
-from replicate._numerics.coordinates import Coordinate
-from replicate._numerics.measures import Measure
+from replicate._numerics.arrays import Real, quiet
+from replicate._numerics.coordinates import Coordinate, Logit
 from replicate._numerics.unimodal import BetaKernel
-from replicate._numerics.values import shape_of
 from replicate.display import counted
 from replicate.distributions.base import Distribution
-from replicate.distributions.counts import BetaBinomial, Binomial, MixedBinomial
+from replicate.distributions.beta_binomial import BetaBinomial
+from replicate.distributions.counts import Binomial, MixedBinomial
 from replicate.distributions.families import Beta
 from replicate.inference.conflict import Check
 from replicate.models.base import SamplingModel
@@ -78,20 +77,21 @@ class Bernoulli(SamplingModel):
         """The share of successes."""
         return self.observed / self.n
 
+    @quiet
     def sampling(self, theta: ArrayLike) -> Binomial:
         """T ~ binomial(n, θ)."""
-        return Binomial(self.n, self._theta(theta))
+        return Binomial(self.n, Logit().forward(self._theta(theta)))
 
     def _predictive(self, prior: Distribution) -> Distribution:
         if isinstance(prior, Beta):
             return BetaBinomial(self.n, prior.a, prior.b)
-        return MixedBinomial(self.n, prior)
+        return MixedBinomial(prior, self.n)
 
     def check_prior(self, prior: object, *, invariant: bool = False) -> Check:
         """Check whether the prior conflicts with the data, as `SamplingModel.check_prior` says."""
         t = self.observed
         many = isinstance(t, np.ndarray) and t.size > np.max(self.n) + 1
-        if not many or np.ndim(self.n) or shape_of(self.predictive(prior)):
+        if not many or np.ndim(self.n) or self.predictive(prior)._shape:
             return super().check_prior(prior)
         # More data sets than possible counts share n and the prior, so check each count once.
         each = Bernoulli(self.n, np.arange(float(self.n) + 1)).check_prior(prior)
@@ -102,5 +102,5 @@ class Bernoulli(SamplingModel):
         """The data in words."""
         return f"{counted(self.observed, 'success', 'es')} in {counted(self.n, 'trial')}"
 
-    def _likelihood(self, coordinate: Coordinate, prior: Measure) -> BetaKernel:
+    def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> BetaKernel:
         return BetaKernel(self.observed, self.n - self.observed)

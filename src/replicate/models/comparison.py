@@ -7,13 +7,13 @@ import numpy as np
 
 from replicate._numerics.arrays import Real, quiet
 from replicate._numerics.coordinates import Coordinate, Log, Shift
-from replicate._numerics.difference import Difference, LogOfShare, OwnScale, Range
-from replicate._numerics.quotient import Quotient
-from replicate.distributions.base import Computed, Distribution
+from replicate.distributions.base import Distribution
+from replicate.distributions.difference import Difference, LogOfShare, OwnScale, Range
+from replicate.distributions.quotients import DifferenceQuotient
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import GroupChecks
-from replicate.inference.interfaces import AnyModel
-from replicate.models.base import BaseModel
+from replicate.inference.model import BaseModel
+from replicate.inference.ratio import Ratio
 
 Contrast = Literal["difference", "ratio", "odds_ratio"]
 _NAMES = {
@@ -54,20 +54,17 @@ def compare(first: Belief, second: Belief, by: Contrast = "difference") -> Belie
                 f"{name}={group!r:.60} cannot be compared: give model.update(prior) for a "
                 "continuous parameter. With draws, take their difference and use from_draws"
             )
-        group.require_single("a comparison")
+        group._ratio.require_single("a comparison")
     coordinate, ranges = _contrast(first, second, by)
-    prior = Difference(first.prior_measure, second.prior_measure, ranges)
-    posterior = Difference(first.posterior_measure, second.posterior_measure, ranges)
-    ratio = Quotient(posterior, prior, coordinate.resolved[1])
-    both = first.model_prior, second.model_prior
+    prior = Difference(first._ratio.prior, second._ratio.prior, ranges, coordinate)
+    posterior = Difference(first.posterior, second.posterior, ranges, coordinate)
+    quotient = DifferenceQuotient(posterior, prior, coordinate.resolved[1])
+    both = first._model_prior, second._model_prior
     return Belief(
         Comparison(first, second, by),
         _NAMES[by].format(first.parameter.removeprefix("the ")),
-        Computed(prior, coordinate),
-        coordinate,
-        ratio,
+        Ratio(prior, coordinate, quotient, (posterior, 0.0)),
         None if any(each is None for each in both) else both,
-        known_update=(posterior, 0.0),
     )
 
 
@@ -75,10 +72,10 @@ def _contrast(
     first: Belief, second: Belief, by: Contrast
 ) -> tuple[Coordinate, tuple[Range, Range] | None]:
     """Each contrast is a difference: of the parameters, of their logs, or of their logits."""
-    x, y = first.coordinate, second.coordinate
+    x, y = first._ratio.coordinate, second._ratio.coordinate
     if by not in ("difference", "ratio", "odds_ratio"):
         raise ValueError(f"by={by!r} is unknown: give 'difference', 'ratio' or 'odds_ratio'")
-    if (x.low, x.high) != (y.low, y.high):
+    if not x.has_range_of(y):
         raise ValueError(
             f"{first.parameter} and {second.parameter} range over different values: compare two "
             "parameters of the same kind"
@@ -109,7 +106,7 @@ class Comparison(BaseModel):
 
     def update(self, prior: object) -> Belief:
         first, second = _pair(prior)
-        return compare(self.first.refit(first), self.second.refit(second), self.by)
+        return compare(self.first._refit(first), self.second._refit(second), self.by)
 
     def log_marginal_ratio(self, prior: object, q: object) -> Real:
         groups = zip(self._models, _pair(prior), _pair(q), strict=True)
@@ -150,8 +147,8 @@ class Comparison(BaseModel):
         }
 
     @property
-    def _models(self) -> list[AnyModel[Belief]]:
-        return [group.source()[0] for group in (self.first, self.second)]
+    def _models(self) -> list[BaseModel]:
+        return [group._source()[0] for group in (self.first, self.second)]
 
 
 def _pair(prior: object) -> tuple[object, object]:

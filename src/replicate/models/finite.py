@@ -9,14 +9,14 @@ from scipy import special
 from replicate import arguments
 from replicate._numerics.arrays import Array, Function, Real, plain, quiet
 from replicate._numerics.coordinates import Labels
-from replicate._numerics.levels import Table
-from replicate._numerics.measures import Points
+from replicate._numerics.curves import Table
 from replicate._numerics.values import Value
 from replicate.display import counted
-from replicate.distributions.base import Computed
+from replicate.distributions.finite import Finite
 from replicate.inference.bayes import require_possible
 from replicate.inference.belief import Belief
-from replicate.models.base import BaseModel
+from replicate.inference.model import BaseModel
+from replicate.inference.ratio import Ratio
 from replicate.robustness.geometric import geometric_mixture
 
 
@@ -55,7 +55,9 @@ class FiniteModel(BaseModel):
                 f"prior gives no probability to ψ = {marginal.argmin()}, which leaves its nuisance "
                 "parameters without a prior: give it some, or drop it from the likelihood"
             )
-        return Rows(self, log_prior).belief(log_prior).require_posterior()
+        belief = JointPrior(self, log_prior).belief(log_prior)
+        belief._ratio.require_posterior()
+        return belief
 
     @quiet
     def log_marginal_ratio(self, prior: object, q: object) -> Real:
@@ -75,7 +77,7 @@ class FiniteModel(BaseModel):
         return float(special.logsumexp(self._read(prior, name) + self._log_likelihood))
 
     def _read(self, prior: object, name: str) -> Array:
-        """Log probabilities, with one row for each ψ."""
+        """A prior as log probabilities, with one row for each ψ."""
         if self._labels and (given := _labels(prior)) and self._labels != given:
             raise ValueError(
                 f"{name} is labelled {given}, but the likelihood {self._labels}: reindex it"
@@ -85,8 +87,8 @@ class FiniteModel(BaseModel):
 
 
 @dataclass(frozen=True, eq=False)
-class Rows(Value):
-    """Beliefs about ψ under any prior, held as log probabilities with one row for each ψ."""
+class JointPrior(Value):
+    """A prior on ψ and any nuisance parameters, as log probabilities with one row for each ψ."""
 
     model: FiniteModel
     log_prior: Array
@@ -98,12 +100,12 @@ class Rows(Value):
         return self.belief(self.model._read(q, "q"))
 
     def log_marginal_ratio(self, q: object) -> float:
-        return float(self.model.log_marginal_ratio(self._whole(self.log_prior), q))
+        return float(self.model.log_marginal_ratio(self._as_model_takes_it(self.log_prior), q))
 
     def geometric_mixture(self, q: object, epsilon: float) -> Belief:
-        ends = Points(self.log_prior.ravel()), Points(self.model._read(q, "q").ravel())
+        ends = Finite(self.log_prior.ravel()), Finite(self.model._read(q, "q").ravel())
         cells = np.arange(self.log_prior.size, dtype=float).reshape(self.log_prior.shape)
-        return self.belief(np.asarray(geometric_mixture(*ends, epsilon).log_pdf(cells)))
+        return self.belief(np.asarray(geometric_mixture(*ends, epsilon)._log_pdf(cells)))
 
     def expected_log_quotient(self, q: object) -> tuple[Function, Function]:
         log_quotient = self.model._read(q, "q") - self.log_prior
@@ -115,24 +117,25 @@ class Rows(Value):
         return given(self.log_prior), given(self.log_prior + self.model._log_likelihood)
 
     def belief(self, log_q: Array) -> Belief:
-        """Where q gives a value of ψ no probability, the prior's conditional stands in for its."""
+        """The belief under q. Where q rules out a value of ψ, the nuisance prior stays."""
         conditional = _conditional(log_q, otherwise=_conditional(self.log_prior, otherwise=0.0))
         likelihood = Table(special.logsumexp(conditional + self.model._log_likelihood, axis=1))
         labels = Labels(np.arange(len(log_q), dtype=float))
-        marginal = Computed(Points(special.logsumexp(log_q, axis=1)), labels)
+        marginal = Finite(special.logsumexp(log_q, axis=1), labels)
         nuisance = replace(self, log_prior=log_q) if log_q.shape[1] > 1 else None
-        whole = self._whole(log_q)
-        return Belief(self.model, "the parameter", marginal, labels, likelihood, whole, nuisance)
+        ratio = Ratio(marginal, labels, likelihood)
+        return Belief(self.model, "the parameter", ratio, self._as_model_takes_it(log_q), nuisance)
 
-    def _whole(self, logs: Array) -> Array:
+    def _as_model_takes_it(self, logs: Array) -> Array:
         return np.exp(logs).reshape(self.model.likelihood.shape)
 
 
 def _labels(table: object) -> list[list[object]]:
-    """Those of a pandas object, which is read by position."""
+    """The labels on each axis of a pandas object. An array has none."""
     return [list(axis) for axis in getattr(table, "axes", [])]
 
 
 def _conditional(logs: Array, otherwise: Real) -> Array:
+    """The log probabilities given ψ, or `otherwise` in a row that has no probability."""
     totals = special.logsumexp(logs, axis=1, keepdims=True)
     return np.where(totals > -np.inf, logs - totals, otherwise)

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from replicate import arguments
-from replicate._numerics.arrays import quiet
-from replicate._numerics.coordinates import Coordinate
-from replicate._numerics.levels import Curve
-from replicate._numerics.measures import Measure
+from replicate._numerics.arrays import Real, plain, quiet
+from replicate._numerics.coordinates import coordinate_for
+from replicate.distributions import priors
+from replicate.distributions.base import Distribution
+from replicate.distributions.tabulated import on
+from replicate.inference.ratio import Ratio
 from replicate.models.base import OneParameterModel
-from replicate.models.remembered import Remembered
+from replicate.models.cache import CachedFunction
 from replicate.models.scanning import UndefinedError, scan
 
 
@@ -51,17 +53,25 @@ class Model(OneParameterModel):
                 f"support={self.support!r} is not allowed: give (low, high), low < high"
             )
         vars(self).update(support=tuple(ends.tolist()))
-        probes = np.asarray(self._coordinate(None).back(np.linspace(-2.21, 3.13, 7)))
-        vars(self).update(_function=Remembered(self.log_likelihood, probes))
+        probes = np.asarray(coordinate_for(*self.support).back(np.linspace(-2.21, 3.13, 7)))
+        vars(self).update(_function=CachedFunction(self.log_likelihood, probes))
+
+    @quiet
+    def log_marginal_ratio(self, prior: object, q: object) -> Real:
+        """The log of `marginal_ratio`."""
+        ratio = self.update(prior)._ratio
+        rival = ratio.under(priors.read(q, self.support, "q"))
+        return plain(rival.log_marginal - ratio.log_marginal)
 
     def describe(self) -> str:
         """The data in words."""
         return "a log likelihood for one parameter"
 
-    def _likelihood(self, coordinate: Coordinate, prior: Measure) -> Curve:
-        function: Remembered = vars(self)["_function"]
+    def _ratio(self, prior: Distribution) -> Ratio:
+        coordinate = coordinate_for(*self.support)
+        function: CachedFunction = vars(self)["_function"]
         try:
-            return scan(function, coordinate, prior)
+            return Ratio(prior, coordinate, scan(function, coordinate, on(coordinate, prior)))
         except UndefinedError as error:
             if cause := function.failures.get(error.value):
                 raise UndefinedError(error.value, f"raised {cause}") from None

@@ -6,17 +6,18 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import arguments
+from replicate import arguments, formulas
 from replicate._numerics.arrays import Real, exp, plain, quiet
+from replicate._numerics.coordinates import Shift
 from replicate.display import show
 from replicate.distributions.base import Distribution
 from replicate.distributions.families import F, Gamma, Normal, StudentT
-from replicate.inference import conflict
+from replicate.distributions.normal_gamma import NormalGamma
+from replicate.distributions.priors import read_normal_gamma
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check, LocationScaleCheck
-from replicate.models.base import BaseModel
+from replicate.inference.model import BaseModel
 from replicate.models.marginals import Marginals
-from replicate.models.normal_gamma import Kernel, NormalGamma
 
 Factor = Literal["mean", "variance"]
 
@@ -84,15 +85,13 @@ class NormalLocationScale(BaseModel):
     def predictive(self, prior: object, factor: Factor) -> Distribution:
         """The prior predictive of s², for `factor="variance"`, or of x̄ given s², for "mean".
 
-        They are (β₀/α₀) F(n − 1, 2α₀), and μ₀ + σ̃ t(n + 2α₀ − 1). The paper's σ̃² has a
-        spurious "+ 1".
+        They are `formulas.variance_predictive` and `formulas.mean_predictive`.
         """
-        n, prior = self.n, NormalGamma.require(prior)
+        numbers = read_normal_gamma(prior)._centred_on(0.0)
         if _choice("factor", factor) == "variance":
-            return self._variance_predictive(prior)
-        df = n + 2 * prior.shape - 1
-        sigma2 = (prior.tau2 + 1 / n) * (2 * prior.rate + (n - 1) * self.variance) / df
-        return StudentT(df, prior.mean, np.sqrt(sigma2))
+            return F.scaled(*formulas.variance_predictive(numbers, self.n))
+        df, mu, scale = formulas.mean_predictive(numbers, self.n, self.variance)
+        return StudentT(df, 0.0, scale, Shift(mu))
 
     @quiet
     def check_prior(self, prior: object, *, invariant: bool = False) -> LocationScaleCheck:
@@ -109,48 +108,35 @@ class NormalLocationScale(BaseModel):
         -------
         LocationScaleCheck
         """
-        prior = NormalGamma.require(prior)
+        prior = read_normal_gamma(prior)
         return LocationScaleCheck(self._check_variance(prior, invariant), self._check_mean(prior))
 
     def _check_variance(self, prior: NormalGamma, invariant: bool) -> Check:
         """(11), with its worst case RB₁(s²|V), which is (9) for the statistic s²."""
-        s2, predictive = self.variance, self._variance_predictive(prior, invariant)
-        log_tail = conflict.log_tail_probability(predictive, s2)
-        log_worst = conflict.log_worst_case(self.sampling((0, s2), "variance"), predictive, s2)
+        s2, parameters = self.variance, formulas.variance_predictive(prior._centred_on(0.0), self.n)
+        predictive = F.scaled(*parameters, of_root=invariant)
+        log_tail = plain(formulas.log_marginal_tail_probability(predictive, s2))
+        log_worst = formulas.log_worst_case(self.sampling((0, s2), "variance"), predictive, s2)
         blind = "too small" if np.any(self.n <= 3 - invariant) else None  # the density peaks at 0
         return Check("the sample variance", s2, predictive, log_tail, log_worst, blind)
 
-    def _variance_predictive(self, prior: NormalGamma, invariant: bool = False) -> F:
-        """s² ~ (β₀/α₀) F(n − 1, 2α₀)."""
-        return F(self.n - 1, 2 * prior.shape, prior.rate / prior.shape, of_root=invariant)
-
     def _check_mean(self, prior: NormalGamma) -> Check:
         """(12), with its worst case (14)."""
-        predictive = self.predictive(prior, "mean")
-        log_tail = conflict.log_tail_probability(predictive, self.mean)
-        return Check(
-            "the sample mean", self.mean, predictive, log_tail, self._log_worst_mean(prior)
-        )
-
-    def _log_worst_mean(self, prior: NormalGamma) -> Real:
-        """(14): (nτ₀² + 1)^½ · {β(x̄, s²) / (β₀ + (n − 1)s²/2)}^(α₀ + n/2).
-
-        β(x̄, s²) is that denominator plus n(x̄ − μ₀)² / {2(nτ₀² + 1)}.
-        """
-        n, inflation = self.n, self.n * prior.tau2 + 1
-        denominator = prior.rate + (n - 1) * self.variance / 2
-        excess = n * (self.mean - prior.mean) ** 2 / (2 * inflation)
-        return plain(np.log(inflation) / 2 + (prior.shape + n / 2) * np.log1p(excess / denominator))
+        predictive, numbers = self.predictive(prior, "mean"), prior._centred_on(0.0)
+        log_tail = plain(formulas.log_conditional_tail_probability(predictive, self.mean))
+        log_worst = formulas.log_conditional_worst_case(numbers, self.n, self.mean, self.variance)
+        return Check("the sample mean", self.mean, predictive, log_tail, plain(log_worst))
 
     @quiet
     def log_marginal_ratio(self, prior: object, q: object, factor: Factor | None = None) -> Real:
         """The log of `marginal_ratio`. By (13), the whole is the product of its two factors."""
         if factor is None:
             given_s2 = self.log_marginal_ratio(prior, q, "mean")
-            return given_s2 + self.log_marginal_ratio(prior, q, "variance")
-        rival = self.predictive(NormalGamma.require(q, "q"), factor)
+            of_s2 = self.log_marginal_ratio(prior, q, "variance")
+            return formulas.log_factored_marginal_ratio(given_s2, of_s2)
+        rival = self.predictive(read_normal_gamma(q, "q"), factor)
         observed = self.mean if factor == "mean" else self.variance
-        return conflict.log_marginal_ratio(rival, self.predictive(prior, factor), observed)
+        return plain(formulas.log_marginal_ratio(rival, self.predictive(prior, factor), observed))
 
     def marginal_ratio(self, prior: object, q: object, factor: Factor | None = None) -> Real:
         """m_Q(x)/m(x) or, given `factor`, the part of it due to s² or to x̄ given s²."""
@@ -170,9 +156,8 @@ class NormalLocationScale(BaseModel):
         -------
         Belief
         """
-        likelihood = Kernel(self.mean, self.n, self.n / 2, (self.n - 1) * self.variance / 2)
-        prior = NormalGamma.require(prior)
-        return Marginals.of(self, likelihood, prior, _choice("parameter", parameter)).update(prior)
+        prior, sample = read_normal_gamma(prior), (self.n, self.mean, self.variance)
+        return Marginals.of(self, sample, prior, _choice("parameter", parameter)).update(prior)
 
     def predictive_of(self, prior: object, part: str | None) -> Distribution:
         """The same as `predictive`, by default of the mean."""
@@ -180,7 +165,7 @@ class NormalLocationScale(BaseModel):
 
     def widened(self, prior: object, factor: float, part: str | None) -> NormalGamma:
         """For the mean, tau2 times factor². For the variance, the shape and the rate over it."""
-        prior = NormalGamma.require(prior)
+        prior = read_normal_gamma(prior)
         if _choice("parameter", part or "mean") == "mean":
             return replace(prior, tau2=prior.tau2 * factor**2)
         return replace(prior, shape=prior.shape / factor**2, rate=prior.rate / factor**2)

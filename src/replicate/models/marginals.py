@@ -5,90 +5,114 @@ from functools import partial
 from typing import Self
 
 import numpy as np
+from scipy import special
 
-from replicate import arguments
+from replicate import arguments, formulas
 from replicate._numerics.arrays import Function, Real
 from replicate._numerics.coordinates import Log, Shift
-from replicate._numerics.student import Student, StudentRatio
 from replicate._numerics.unimodal import InverseGammaKernel
-from replicate.distributions.base import Computed
-from replicate.distributions.families import InverseGamma
+from replicate.distributions.families import InverseGamma, StudentT
+from replicate.distributions.normal_gamma import NormalGamma
+from replicate.distributions.priors import read_normal_gamma
+from replicate.distributions.quotients import StudentQuotient
+from replicate.formulas import NormalGamma as Numbers
 from replicate.inference.belief import Belief
-from replicate.inference.interfaces import AnyModel
-from replicate.models.normal_gamma import Kernel, NormalGamma
+from replicate.inference.model import BaseModel
+from replicate.inference.ratio import Ratio
+
+Sample = tuple[Real, Real, Real]  # n, x̄ and s²
 
 
 @dataclass(frozen=True)
 class Marginals:
-    """Kernels are centred on `origin`. Given a `unit` the parameter is σ², and otherwise μ."""
+    """The beliefs about μ or, given a `unit` for it, about σ², under any normal-gamma prior.
 
-    model: AnyModel[Belief]
-    likelihood: Kernel
+    Here every mean is measured from `origin`, that of `sample` included.
+    """
+
+    model: BaseModel
+    sample: Sample
     prior: NormalGamma
     origin: float
     unit: float | None
 
     @classmethod
-    def of(
-        cls, model: AnyModel[Belief], likelihood: Kernel, prior: NormalGamma, parameter: str
-    ) -> Self:
-        """With the origin and the unit at the posterior, where the digits are needed."""
-        posterior = _kernel(prior, 0.0) * likelihood
-        rate = arguments.single("a statistic or hyperparameter", posterior.rate)
-        origin = float(posterior.centre)
-        unit = rate / float(posterior.shape) if parameter == "variance" else None
-        return cls(
-            model, replace(likelihood, centre=likelihood.centre - origin), prior, origin, unit
-        )
+    def of(cls, model: BaseModel, sample: Sample, prior: NormalGamma, parameter: str) -> Self:
+        """Put the origin and the unit at the posterior, where the digits are needed."""
+        posterior = formulas.normal_gamma_posterior(prior._centred_on(0.0), *sample)
+        rate = arguments.single("a statistic or hyperparameter", posterior.beta)
+        origin, (n, mean, variance) = float(posterior.mu), sample
+        unit = rate / float(posterior.alpha) if parameter == "variance" else None
+        return cls(model, (n, mean - origin, variance), prior, origin, unit)
 
     def accepts(self, q: object) -> bool:
         return isinstance(q, NormalGamma)
 
     def update(self, q: object) -> Belief:
-        return self._belief(NormalGamma.require(q, "q"), self._centred(q))
+        return self._belief(read_normal_gamma(q, "q"), self._centred(q))
 
     def log_marginal_ratio(self, q: object) -> float:
         return float(self.model.log_marginal_ratio(self.prior, q))
 
     def geometric_mixture(self, q: object, epsilon: float) -> Belief:
-        mixed = self._centred(self.prior) ** (1 - epsilon) * self._centred(q) ** epsilon
-        prior = NormalGamma(mixed.centre + self.origin, 1 / mixed.weight, mixed.shape, mixed.rate)
-        return self._belief(prior, mixed)
+        """The path stays normal-gamma. Its rate gains a term from the gap between the means."""
+        pi, other = self._centred(self.prior), self._centred(q)
+        between = partial(formulas.log_geometric_prior, epsilon=epsilon)
+        precision = between(1 / pi.tau2, 1 / other.tau2)
+        mu = between(pi.mu / pi.tau2, other.mu / other.tau2) / precision
+        gap = epsilon * (1 - epsilon) * (pi.mu - other.mu) ** 2 / (pi.tau2 * other.tau2)
+        rate = between(pi.beta, other.beta) + gap / (2 * precision)
+        mixed = Numbers(mu, 1 / precision, between(pi.alpha, other.alpha), rate)
+        return self._belief(NormalGamma(mu + self.origin, *mixed[1:]), mixed)
 
     def expected_log_quotient(self, q: object) -> tuple[Function, Function]:
-        top, bottom = self._centred(q), self._centred(self.prior)
+        pi = self._centred(self.prior)
+        mean_under = partial(self._mean_log_quotient, self._centred(q), pi)
+        return partial(mean_under, pi), partial(mean_under, self._posterior(pi))
 
-        def given(kernel: Kernel, u: Real) -> Real:
-            if self.unit is None:
-                return kernel.log_quotient_given_mean(top, bottom, u)
-            return kernel.log_quotient_given_variance(top, bottom, float(np.log(self.unit)) + u)
+    def _mean_log_quotient(self, q: Numbers, pi: Numbers, under: Numbers, u: Real) -> Real:
+        """The mean of log(q/π) given ψ, less a constant, when the other parameter follows `under`.
 
-        return partial(given, bottom), partial(given, bottom * self.likelihood)
+        With λ = 1/σ², each log density is α log λ − λ · `_rate_given(μ)` plus what they share.
+        """
+        if self.unit is None:
+            shape, rate = under.alpha + 0.5, _rate_given(under, u)
+            change = _rate_given(q, u) - _rate_given(pi, u)
+            mean_log_precision = special.digamma(shape) - np.log(rate)
+            return (q.alpha - pi.alpha) * mean_log_precision - shape / rate * change
+        log_variance = float(np.log(self.unit)) + u
+        change = _rate_given(q, under.mu) - _rate_given(pi, under.mu)
+        scatter = (1 / q.tau2 - 1 / pi.tau2) * under.tau2 / 2
+        return (pi.alpha - q.alpha) * log_variance - change * np.exp(-log_variance) - scatter
 
-    def _belief(self, prior: NormalGamma, kernel: Kernel) -> Belief:
-        """μ is Student's t before and after the data; σ² is inverse gamma."""
+    def _belief(self, prior: NormalGamma, numbers: Numbers) -> Belief:
         nuisance = replace(self, prior=prior)
         if self.unit is None:
-            before, after = _student(kernel), _student(kernel * self.likelihood)
-            ratio, shift = StudentRatio.of(after, before), Shift(self.origin)
-            marginal, update = Computed(before, shift), (after, -ratio.log_offset)
-            return Belief(self.model, "the mean", marginal, shift, ratio, prior, nuisance, update)
-        squares = (replace(kernel, rate=0.0) * self.likelihood).rate
-        likelihood = InverseGammaKernel(self.likelihood.shape, squares / self.unit)
-        variance, log = InverseGamma(kernel.shape, kernel.rate), Log(unit=self.unit)
-        return Belief(self.model, "the variance", variance, log, likelihood, prior, nuisance)
+            return Belief(self.model, "the mean", self._ratio_of_mean(numbers), prior, nuisance)
+        squares = self._posterior(numbers._replace(beta=0.0)).beta  # what the data add to the rate
+        likelihood = InverseGammaKernel(self.sample[0] / 2, squares / self.unit)
+        ratio = Ratio(InverseGamma(numbers.alpha, numbers.beta), Log(unit=self.unit), likelihood)
+        return Belief(self.model, "the variance", ratio, prior, nuisance)
 
-    def _centred(self, prior: object) -> Kernel:
-        kernel = _kernel(NormalGamma.require(prior, "q"), self.origin)
-        total = kernel.centre + kernel.weight + kernel.shape + kernel.rate
-        arguments.single("a hyperparameter of q", total)
-        return kernel
+    def _ratio_of_mean(self, numbers: Numbers) -> Ratio:
+        """μ is Student's t, both before and after the data."""
+        coordinate = Shift(self.origin)
+        before, after = (
+            StudentT(2 * alpha, mu, (beta * tau2 / alpha) ** 0.5, coordinate)
+            for mu, tau2, alpha, beta in (numbers, self._posterior(numbers))
+        )
+        quotient = StudentQuotient.of(after, before)
+        return Ratio(before, coordinate, quotient, (after, -quotient.log_offset))
+
+    def _posterior(self, numbers: Numbers) -> Numbers:
+        return formulas.normal_gamma_posterior(numbers, *self.sample)
+
+    def _centred(self, prior: object) -> Numbers:
+        numbers = read_normal_gamma(prior, "q")._centred_on(self.origin)
+        arguments.single("a hyperparameter of q", sum(numbers))
+        return numbers
 
 
-def _kernel(prior: NormalGamma, origin: float) -> Kernel:
-    return Kernel(prior.mean - origin, 1 / prior.tau2, prior.shape, prior.rate)
-
-
-def _student(kernel: Kernel) -> Student:
-    scale = (kernel.rate / (kernel.shape * kernel.weight)) ** 0.5
-    return Student(2 * kernel.shape, kernel.centre, scale)
+def _rate_given(numbers: Numbers, mu: Real) -> Real:
+    """The rate of the gamma distribution of 1/σ², given μ."""
+    return numbers.beta + (mu - numbers.mu) ** 2 / (2 * numbers.tau2)

@@ -6,15 +6,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import arguments
+from replicate import arguments, formulas
 from replicate._numerics.arrays import Real
 from replicate._numerics.coordinates import Coordinate, Shift
-from replicate._numerics.measures import Measure
 from replicate._numerics.unimodal import NormalKernel
 from replicate.display import counted, show
 from replicate.distributions.base import Distribution
 from replicate.distributions.compound import Convolution
 from replicate.distributions.families import Normal
+from replicate.distributions.tabulated import on
 from replicate.models.base import SamplingModel
 
 
@@ -92,10 +92,10 @@ class NormalLocation(SamplingModel):
         return Normal(self._theta(mu), self.standard_error)
 
     def _predictive(self, prior: Distribution) -> Distribution:
-        """Under a N(μ₀, σ₀²) prior, x̄ ~ N(μ₀, σ₀² + sd²/n). The ratio of two of these is (10)."""
         if isinstance(prior, Normal):
-            return Normal(prior.mu, np.hypot(prior.sigma, self.standard_error))
-        return Convolution(prior, arguments.single("sd / √n", self.standard_error))
+            mu, sigma = formulas.normal_predictive(prior._mu, prior.sigma, self.standard_error)
+            return Normal(mu, sigma, prior._coordinate)
+        return Convolution(on(Shift(), prior), arguments.single("sd / √n", self.standard_error))
 
     def describe(self) -> str:
         """The data in words."""
@@ -105,7 +105,7 @@ class NormalLocation(SamplingModel):
             f"deviation {self.sd:.10g}"
         )
 
-    def _likelihood(self, coordinate: Coordinate, prior: Measure) -> NormalKernel:
+    def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> NormalKernel:
         return NormalKernel(coordinate.forward(self.observed), self.standard_error)
 
     def _coordinate(self, prior: Distribution | None) -> Shift:

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from replicate import arguments
 from replicate._numerics.arrays import Real
-from replicate._numerics.coordinates import Coordinate
-from replicate._numerics.measures import Measure
+from replicate._numerics.coordinates import Coordinate, Log
 from replicate._numerics.unimodal import GammaKernel
 from replicate.display import counted
 from replicate.distributions.base import Distribution
 from replicate.distributions.counts import MixedPoisson, NegativeBinomial, PoissonCount
 from replicate.distributions.families import Gamma
+from replicate.distributions.tabulated import on
 from replicate.models.base import SamplingModel
 
 
@@ -86,13 +86,13 @@ class Poisson(SamplingModel):
         return PoissonCount(self._theta(rate) * self.exposure)
 
     def _predictive(self, prior: Distribution) -> Distribution:
-        if isinstance(prior, Gamma):
+        if type(prior) is Gamma:
             return NegativeBinomial(prior.shape, self.exposure / prior.rate)
-        return MixedPoisson(self.exposure, prior)
+        return MixedPoisson(on(Log(), prior), self.exposure)
 
     def describe(self) -> str:
         """The data in words."""
         return f"{counted(self.observed, 'event')} in an exposure of {self.exposure:.10g}"
 
-    def _likelihood(self, coordinate: Coordinate, prior: Measure) -> GammaKernel:
+    def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> GammaKernel:
         return GammaKernel(self.observed, self.exposure)

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from replicate._numerics.arrays import Array, Function, Mask, Real
 from replicate._numerics.coordinates import Coordinate, Shift
-from replicate._numerics.measures import Measure
-from replicate._numerics.multimodal import Multimodal
-from replicate._numerics.turning import find_turns
+from replicate._numerics.multimodal import Multimodal, find_turns
+from replicate.distributions.base import Distribution
 from replicate.inference import bayes
 
 # No grid point is a round number, at which a formula may well be 0/0.
@@ -52,25 +51,25 @@ class Scanned(Multimodal):
         return (self.trusted[0] <= u) & (u <= self.trusted[1])
 
 
-def scan(log_likelihood: Function, coordinate: Coordinate, prior: Measure) -> Scanned:
+def scan(log_likelihood: Function, coordinate: Coordinate, prior: Distribution) -> Scanned:
     """Scan the whole space coarsely and the prior's bulk finely, then refine."""
 
     def raw(u: Real) -> Array:
         return np.asarray(log_likelihood(coordinate.back(u)))
 
-    limits, bulk = coordinate.resolved, prior.centre + prior.spread * _BULK
+    limits, bulk = coordinate.resolved, prior._centre + prior._spread * _BULK
     coarse = _LINE if isinstance(coordinate, Shift) else _STRETCHED
-    grid = np.unique(np.clip(np.r_[coarse, bulk, prior.breakpoints, limits], *limits))
+    grid = np.unique(np.clip(np.r_[coarse, bulk, prior._breakpoints, limits], *limits))
     values = raw(grid)
     if not np.isfinite(values).any():
         if np.isnan(values).any():
-            raise UndefinedError(float(coordinate.back(prior.centre)))
+            raise UndefinedError(float(coordinate.back(prior._centre)))
         raise ValueError("log_likelihood is -inf wherever it was tried: check the function")
 
     noisy = _noisy(raw, grid, values)
     first, last = _trusted_run(values, noisy)
     inner = np.arange(first, last + 1)[values[first : last + 1] < np.inf]
-    weights = values[inner] + prior.log_pdf(grid[inner]) + np.log(np.gradient(grid)[inner])
+    weights = values[inner] + prior._log_pdf(grid[inner]) + np.log(np.gradient(grid)[inner])
     matters = np.convolve(weights > weights.max() - 30, [1, 1], "full") > 0
     whole = first == 0, last == len(grid) - 1
     trusted = np.where(whole, [-np.inf, np.inf], grid[[first, last]])
@@ -90,14 +89,14 @@ def scan(log_likelihood: Function, coordinate: Coordinate, prior: Measure) -> Sc
                 "no worst case: give a `support` and a prior that both stop short of it"
             )
         if not whole[outward > 0]:
-            beyond = prior.log_sf(grid[edge]) if outward > 0 else prior.log_cdf(grid[edge])
+            beyond = prior._log_sf(grid[edge]) if outward > 0 else prior._log_cdf(grid[edge])
             doubt = np.ptp(np.exp(np.minimum(steps + beyond - log_marginal, 0)))
-            near = abs(grid[edge] - posterior.centre) < 4 * posterior.spread
+            near = abs(grid[edge] - posterior._centre) < 4 * posterior._spread
             broken = edge + outward
             if rising or doubt > NEGLIGIBLE or (near and steps[0] < steps[1] - 1e-3):
                 what = "is mostly rounding error" if noisy[broken] else f"is {values[broken]}"
                 raise UndefinedError(float(coordinate.back(grid[broken])), what)
-    return curve.including(posterior.breakpoints)
+    return curve.including(posterior._breakpoints)
 
 
 def _held(

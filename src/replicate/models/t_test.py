@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from replicate import arguments
 from replicate._numerics.arrays import Real, plain
 from replicate._numerics.coordinates import Coordinate
-from replicate._numerics.measures import Measure
 from replicate._numerics.noncentral import NoncentralKernel
 from replicate.display import show
-from replicate.distributions.families import NoncentralT
+from replicate.distributions.base import Distribution
+from replicate.distributions.noncentral_t import NoncentralT
 from replicate.models.base import SamplingModel
 
 
@@ -101,7 +101,7 @@ class TTest(SamplingModel):
         sizes = f"{self.n:,} values" if self.n2 is None else f"groups of {self.n:,} and {self.n2:,}"
         return f"t = {show(self.observed, 1)} from {sizes}"
 
-    def _likelihood(self, coordinate: Coordinate, prior: Measure) -> NoncentralKernel:
+    def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> NoncentralKernel:
         return self._kernel(arguments.single("t", self.observed))
 
     def _kernel(self, t: float) -> NoncentralKernel:

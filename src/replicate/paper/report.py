@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from replicate.paper import figures, formulas, ledger, text
+from replicate.paper import figures, ledger, text
 from replicate.paper.ledger import Entry
 from replicate.paper.parts import LEVEL
 from replicate.paper.slips import SLIPS

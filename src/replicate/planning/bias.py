@@ -4,34 +4,29 @@ As a function of the statistic, RB(ψ₀) = f(t|ψ₀)/m(t) has one peak in each
 so the values of t that favour ψ₀ form an interval. Both biases are probabilities of that interval.
 """
 
+from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate import arguments
-from replicate._numerics.arrays import Array, Function, Indices, Real, plain
-from replicate._numerics.coordinates import coordinate_for
-from replicate._numerics.measures import TIE
+from replicate._numerics.arrays import Array, Function, Indices, Real, plain, quiet
+from replicate._numerics.curves import TIE
 from replicate._numerics.peaks import highest, interval_above
 from replicate._numerics.special import log_difference
 from replicate._numerics.values import Value, select, shape_of
 from replicate.display import number, record
+from replicate.distributions import priors
 from replicate.distributions.base import Distribution
 from replicate.distributions.external import wrap
 from replicate.inference import hypotheses
+from replicate.inference.model import BaseModel
 from replicate.inference.results import Interval
 
 _OUTWARDS = np.r_[0, 4.0 ** np.arange(-5, 5), 1e4, 1e8]
-
-
-class Design(Protocol):
-    support: tuple[float, float]
-
-    def sampling(self, theta: ArrayLike, /) -> object: ...
-
-    def predictive(self, prior: object) -> Distribution: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,13 +49,57 @@ class Bias(Value):
         return record(self, against=number(self.against, 4), in_favour=number(self.in_favour, 4))
 
 
-def measure_bias(
+class Design(BaseModel):
+    """A model of a statistic, of which questions can be asked before there are any data."""
+
+    support: tuple[float, float]
+    broadcasts: ClassVar[bool] = False
+    """Whether its size may be an array, under any prior."""
+
+    @abstractmethod
+    def sampling(self, theta: ArrayLike, /) -> object: ...
+
+    @abstractmethod
+    def predictive(self, prior: object) -> Distribution: ...
+
+    @quiet
+    def bias(self, prior: object, hypothesis: float, delta: float, cutoff: float = 1.0) -> Bias:
+        """How often the evidence about a value would mislead. It needs no data.
+
+        Parameters
+        ----------
+        prior : distribution
+        hypothesis : float
+            The value ψ₀ to be assessed.
+        delta : float
+            The least difference from ψ₀ that matters.
+        cutoff : float
+            The ratio that separates evidence against from evidence in favour.
+
+        Returns
+        -------
+        Bias
+
+        Examples
+        --------
+        >>> rb.Bernoulli(n=300).bias(stats.beta(2, 8), 0.15, delta=0.07)
+        Bias(against=0.06235, in_favour=0.09095)
+        """
+        return _measure_bias(self, priors.read(prior, self.support), hypothesis, delta, cutoff)
+
+    @classmethod
+    def of_size(cls, n: int) -> "Design":
+        """The design with n observations and no data."""
+        build: Callable[..., Design] = cls
+        return build(n=n)
+
+
+def _measure_bias(
     design: Design, prior: Distribution, hypothesis: object, delta: float, cutoff: float
 ) -> Bias:
-    """The design's size may be an array. Functions below take the `row` of the size they serve."""
-    value, delta = _checked(design, prior, hypothesis, delta)
+    """Both biases. The design's size may be an array, of which `row` picks entries."""
+    value, delta = _read_question(prior, hypothesis, delta)
     log_cutoff = np.log(arguments.single("cutoff", arguments.positive("cutoff", cutoff)))
-    assert isinstance(design, Value)
     shape = shape_of(design)
     rows = np.arange(int(np.prod(shape)))
 
@@ -77,7 +116,7 @@ def measure_bias(
         return sampling(value, row).logpdf(t) - m.logpdf(t)
 
     truth = sampling(value, rows)
-    where = *truth.bulk(), *truth.support()
+    where = truth._centre, truth._spread, *truth.support()
     low, high = interval_above(log_ratio, log_cutoff - TIE, rows, *where, whole=truth.discrete)
     if not shape:
         _require_one_peak(lambda t: log_ratio(t, rows) - log_cutoff, truth, low, high)
@@ -94,7 +133,7 @@ def measure_bias(
         return np.maximum(np.where(low[row] < high[row], from_below, -np.inf), -1e300)
 
     in_favour = np.full(len(rows), -np.inf)
-    for near, far in _alternatives(design, prior, value, delta):
+    for near, far in _alternatives(prior, value, delta):
         thetas = np.clip(
             near + np.sign(far - near) * delta * _OUTWARDS, min(near, far), max(near, far)
         )
@@ -105,9 +144,8 @@ def measure_bias(
 
 
 def _require_one_peak(excess: Function, truth: Distribution, low: Real, high: Real) -> None:
-    """A user's own model may favour ψ₀ outside the interval too, if its tails are heavy."""
-    centre, spread = truth.bulk()
-    t = centre + spread * np.sinh(np.linspace(-7, 7, 57))
+    """Raise if data outside the interval favour ψ₀ too, as they can if the tails are heavy."""
+    t = truth._centre + truth._spread * np.sinh(np.linspace(-7, 7, 57))
     t = np.rint(t) if truth.discrete else t
     logs = truth.logpdf(t)
     t = t[logs > np.max(logs) - 20]
@@ -118,29 +156,21 @@ def _require_one_peak(excess: Function, truth: Distribution, low: Real, high: Re
         )
 
 
-def _checked(
-    design: Design, prior: Distribution, hypothesis: object, delta: float
-) -> tuple[float, float]:
+def _read_question(prior: Distribution, hypothesis: object, delta: float) -> tuple[float, float]:
     if isinstance(hypothesis, Interval):
         raise ValueError(
             f"hypothesis={hypothesis} has no bias of its own: give the value at its centre or its "
             "end, and as delta the distance from it that matters"
         )
-    coordinate = coordinate_for(*design.support)
-    value = hypotheses.in_space(coordinate, hypotheses.points(hypothesis, "hypothesis"))
-    support = prior.on(coordinate).support
-    hypotheses.require_allowed(coordinate, support, coordinate.forward(value))
+    value = hypotheses.in_space(prior._coordinate, hypotheses.points(hypothesis, "hypothesis"))
+    hypotheses.require_allowed(value, prior._excludes(prior._coordinate.forward(value)))
     delta = arguments.single("delta", arguments.positive("delta", delta))
     return arguments.single("hypothesis", value), delta
 
 
-def _alternatives(
-    design: Design, prior: Distribution, value: float, delta: float
-) -> list[tuple[float, float]]:
+def _alternatives(prior: Distribution, value: float, delta: float) -> list[tuple[float, float]]:
     """The ranges that the prior allows at least delta from the value, as (near end, far end)."""
-    coordinate = coordinate_for(*design.support)
-    support = prior.on(coordinate).support
-    ranges = []
+    coordinate, support, ranges = prior._coordinate, prior._support, []
     for low, high in np.asarray(coordinate.back(np.c_[support.lows, support.highs])):
         ranges += [(max(low, value + delta), high)] * bool(high >= value + delta)
         ranges += [(min(high, value - delta), low)] * bool(low <= value - delta)

@@ -13,7 +13,7 @@ from replicate._numerics.values import Value
 from replicate.display import number, record
 from replicate.distributions import priors
 from replicate.distributions.base import Distribution
-from replicate.models.base import SamplingModel
+from replicate.planning.bias import Design
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ class Question(Value):
     delta: float
     cutoff: float
 
-    def biases(self, designs: Sequence[SamplingModel]) -> Array:
+    def biases(self, designs: Sequence[Design]) -> Array:
         """Against and in favour, in two rows."""
         first = designs[0]
         if first.broadcasts and len(designs) > 1:
@@ -65,7 +65,7 @@ class SampleSize(Value):
     checked_to: int
     targets: tuple[float, float]
     question: Question
-    designs: dict[int, SamplingModel] = field(compare=False)
+    designs: dict[int, Design] = field(compare=False)
 
     @quiet
     def curves(self) -> tuple[Array, Array, Array]:
@@ -86,7 +86,7 @@ class SampleSize(Value):
 
 @quiet
 def sample_size(
-    design: type[SamplingModel] | Callable[[int], SamplingModel],
+    design: type[Design] | Callable[[int], Design],
     prior: object,
     hypothesis: float,
     delta: float,
@@ -175,13 +175,13 @@ def _search(biases: Callable[[int], Array], targets: Array, least: int) -> tuple
     return passing, checked_to
 
 
-def _builder(design: object) -> Callable[[int], SamplingModel]:
-    def build(n: int) -> SamplingModel:
-        if isinstance(design, type) and issubclass(design, SamplingModel):
+def _builder(design: object) -> Callable[[int], Design]:
+    def build(n: int) -> Design:
+        if isinstance(design, type) and issubclass(design, Design):
             return design.of_size(n)
         if isinstance(design, type) or not callable(design):
             model = None
-        elif isinstance(model := design(n), SamplingModel):
+        elif isinstance(model := design(n), Design):
             return model
         raise ValueError(
             f"design={design!r:.60} gives no model for a size: give rb.Bernoulli, rb.Poisson, "
@@ -191,7 +191,7 @@ def _builder(design: object) -> Callable[[int], SamplingModel]:
     return build
 
 
-def _accepts(build: Callable[[int], SamplingModel], n: int) -> bool:
+def _accepts(build: Callable[[int], Design], n: int) -> bool:
     try:
         build(n)
     except ValueError:

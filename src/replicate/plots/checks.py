@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from replicate._numerics.measures import TIE
+from replicate._numerics.curves import TIE
 from replicate.display import from_log, show
 from replicate.inference.conflict import Check
 from replicate.plots.canvas import (

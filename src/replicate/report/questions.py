@@ -8,8 +8,8 @@ from replicate.display import percent, span, weight
 from replicate.inference import hypotheses
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check, Checks
+from replicate.inference.model import BaseModel
 from replicate.inference.results import Evidence, Interval, Region
-from replicate.models.base import BaseModel
 from replicate.report import words
 from replicate.report.remedy import remedy
 from replicate.report.report import Assessment, Section
@@ -65,7 +65,7 @@ def assess(
         for name, value in {"threshold": threshold, "gamma": gamma, "epsilon": epsilon}.items()
     )
     belief = _update(model, prior, parameter)
-    belief.require_single("an assessment")
+    belief._ratio.require_single("an assessment")
     if hypothesis is not None and not isinstance(hypothesis, Interval):
         hypothesis = arguments.single("hypothesis", hypotheses.points(hypothesis, "hypothesis"))
     if check is not None and not isinstance(check, (Check, Checks)):
@@ -114,8 +114,8 @@ def _update(model: object, prior: object, parameter: str | None) -> Belief:
 def _family(belief: Belief) -> Widening | None:
     """The prior's wider and narrower relatives, if it has any."""
     try:
-        model, prior = belief.source()
-        return Widening(model, prior, *belief.choice)
+        model, prior = belief._source()
+        return Widening(model, prior, *belief._choice)
     except ArithmeticError:
         return None
 
@@ -124,15 +124,14 @@ def _setting(belief: Belief) -> Section:
     section = Section()
     if (model := belief.model) is not None:
         section.say(f"Data: {model.describe()}.", model=type(model).__name__, **model.statistics)
-        prior = belief.prior if belief.model_prior is None else belief.model_prior
+        prior = belief.prior if belief._model_prior is None else belief._model_prior
         section.say(f"Prior: {words.describe_prior(prior)}.", prior=words.describe_prior(prior))
-    if (size := getattr(belief, "effective_sample_size", None)) is not None:
-        r_hat = getattr(belief, "r_hat", None)
+    if (size := belief.effective_sample_size) is not None:
         section.say(
-            f"The draws are worth {size:,.0f} independent ones"
-            + (f", and their R-hat is {r_hat:.3f}." if r_hat else "."),
+            f"The draws are worth {size:,.0f} independent ones, and their R-hat is "
+            f"{belief.r_hat:.3f}.",
             effective_sample_size=size,
-            r_hat=r_hat,
+            r_hat=belief.r_hat,
         )
     return section
 
@@ -168,7 +167,7 @@ def _conflict(
         if given is None:
             if belief.model is None:
                 raise ArithmeticError(_NO_CHECK)
-            model, prior = belief.source()
+            model, prior = belief._source()
             given = model.check_prior(prior)
         checks = given.parts
         limit = math.log(threshold) if threshold else -math.inf

@@ -5,10 +5,9 @@ from contextlib import suppress
 
 from replicate.distributions import priors
 from replicate.inference.belief import Belief
-from replicate.inference.interfaces import AnyModel
+from replicate.inference.model import BaseModel
 from replicate.inference.results import Interval
 from replicate.report import words
-from replicate.report.parsing import parse_prior
 from replicate.report.report import Section, Verbatim
 from replicate.robustness.linear import LinearContamination
 from replicate.robustness.widening import Widening
@@ -28,7 +27,7 @@ def remedy(
         section.add("If both stand, refit under a wider prior, and report both results.")
         return section
     with section.attempt("repaired prior"):
-        model, prior = belief.source()
+        model, prior = belief._source()
         prior, factor = _repaired(model, prior, threshold)
         prior, text = _as_typed(model, prior, threshold)
         section.add(
@@ -39,7 +38,7 @@ def remedy(
             wide_prior=words.describe_prior(prior),
         )
         section.say(Verbatim(text or "rb.Widening(model, prior).repair().prior"))
-        _results(section, belief.refit(prior), "repaired", hypothesis, gamma)
+        _results(section, belief._refit(prior), "repaired", hypothesis, gamma)
         if not isinstance(prior, tuple):
             mixed = Section()
             _results(
@@ -49,12 +48,12 @@ def remedy(
     return section
 
 
-def _failing(model: AnyModel[Belief], prior: object, threshold: float) -> list[str]:
+def _failing(model: BaseModel, prior: object, threshold: float) -> list[str]:
     parts = model.check_prior(prior).parts.items()
     return [name for name, check in parts if check.log_tail_probability <= math.log(threshold)]
 
 
-def _repaired(model: AnyModel[Belief], prior: object, threshold: float) -> tuple[object, float]:
+def _repaired(model: BaseModel, prior: object, threshold: float) -> tuple[object, float]:
     """Each part in conflict is widened in turn, since a later check can rely on an earlier part."""
     factors = [1.0]
     while failing := _failing(model, prior, threshold):
@@ -65,18 +64,14 @@ def _repaired(model: AnyModel[Belief], prior: object, threshold: float) -> tuple
     return prior, max(factors)
 
 
-def _as_typed(
-    model: AnyModel[Belief], prior: object, threshold: float
-) -> tuple[object, str | None]:
+def _as_typed(model: BaseModel, prior: object, threshold: float) -> tuple[object, str | None]:
     """The prior in the fewest digits that still pass the check, and its text if it has one."""
     each = prior if isinstance(prior, tuple) else (prior,)
     for digits in (4, 6, 17):
-        texts = [priors.label(own, digits) for own in each]
         with suppress(ValueError):  # it has no name, or rounding took it out of the space
-            typed = tuple(map(parse_prior, texts))
-            rounded = typed if isinstance(prior, tuple) else typed[0]
+            rounded = priors.rounded(prior, digits)
             if not _failing(model, rounded, threshold):
-                return rounded, "; ".join(texts)
+                return rounded, "; ".join(priors.label(own, digits) for own in each)
     return prior, None
 
 

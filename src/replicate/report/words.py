@@ -7,6 +7,7 @@ import numpy as np
 from replicate.display import counted, from_log, show, span
 from replicate.distributions import priors
 from replicate.distributions.base import Distribution
+from replicate.distributions.normal_gamma import NormalGamma
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check
 from replicate.inference.results import Bounds, Evidence, Interval, Region
@@ -21,7 +22,7 @@ def describe_prior(prior: object) -> str:
     if isinstance(prior, tuple):
         first, second = map(describe_prior, prior)
         return f"for each group, {first}" if first == second else f"{first}; and {second}"
-    if not isinstance(prior, (Distribution, priors.Labelled)):
+    if not isinstance(prior, (Distribution, NormalGamma)):
         prior = priors.read(prior, priors.LINE)
     return prior.describe()
 
@@ -141,4 +142,4 @@ def width(factor: float) -> str:
 
 def _width(belief: Belief) -> float:
     """About four posterior standard deviations."""
-    return 4 * float(belief.posterior.bulk()[1])
+    return 4 * float(belief.posterior._spread_of_x)

@@ -4,17 +4,15 @@ import numpy as np
 
 from replicate import arguments
 from replicate._numerics.arrays import quiet
-from replicate._numerics.densities import density_curve
 from replicate._numerics.multimodal import Multimodal
 from replicate._numerics.sets import Intervals
 from replicate.distributions.base import Distribution
-from replicate.inference.belief import Belief
-from replicate.inference.interfaces import AnyModel
+from replicate.inference.model import BaseModel
 
 
 @quiet
 def weak_informativity(
-    model: AnyModel[Belief],
+    model: BaseModel,
     base: object,
     other: object,
     level: float = 0.05,
@@ -47,30 +45,32 @@ def weak_informativity(
     """
     level = arguments.share("level", level)
     first, second = (model.predictive_of(prior, parameter) for prior in (base, other))
-    arguments.single("a size or hyperparameter", first.measure.spread + second.measure.spread)
+    arguments.single("a size or hyperparameter", first._spread + second._spread)
     slack = 1e-9 * first.discrete  # so that rounding cannot decide a tail that equals the limit
-    density, height = _last_needed(first, 1 - level * (1 - slack))
-    x = np.exp(first.measure.log_probability_outside(density.above(height + density.tie)))
+    density, height = _density_at_edge_of_region(first, 1 - level * (1 - slack))
+    x = np.exp(first._log_probability_outside(density.above(height + density.tie)))
     if x > 1 - 1e-12:
         return 0.0
-    density, height = _last_needed(second, 1 - float(x) * (1 + slack))
+    density, height = _density_at_edge_of_region(second, 1 - float(x) * (1 + slack))
     calm = density.above(height - 2 * density.tie)  # where P₂ exceeds x
-    ends = (first.coordinate.forward(second.coordinate.back(u)) for u in (calm.lows, calm.highs))
-    conflicts = first.measure.log_probability_outside(Intervals(*map(np.asarray, ends)))
+    ends = (first._coordinate.forward(second._coordinate.back(u)) for u in (calm.lows, calm.highs))
+    conflicts = first._log_probability_outside(Intervals(*map(np.asarray, ends)))
     return float(1 - np.exp(conflicts) / x)
 
 
-def _last_needed(predictive: Distribution, content: float) -> tuple[Multimodal, float]:
-    """The log density, and its height where the most probable values first have this content."""
-    measure, coordinate = predictive.measure, predictive.coordinate
-    far = measure.centre + measure.spread * np.array([-10, 10]) / (1 - content)
-    points = np.append(measure.outline, far)
+def _density_at_edge_of_region(
+    predictive: Distribution, content: float
+) -> tuple[Multimodal, float]:
+    """The log density, and its height at the edge of the highest-density region of this content."""
+    coordinate = predictive._coordinate
+    far = predictive._centre + predictive._spread * np.array([-10, 10]) / (1 - content)
+    points = np.append(predictive._outline, far)
     if predictive.discrete:
         points = np.clip(np.rint(points), *predictive.support())
     points = np.clip(points, *coordinate.resolved)
-    points = points[measure.log_pdf(points) > np.max(measure.log_pdf(points)) - 60]
-    density = density_curve(measure, coordinate, points)
-    members = density.smallest(measure, content) & measure.support
+    points = points[predictive._log_pdf(points) > np.max(predictive._log_pdf(points)) - 60]
+    density = predictive._density_curve(points)
+    members = predictive._smallest_level_set(density, content) & predictive._support
     half = 0.5 * predictive.discrete  # a count is the middle of its cell
     ends = np.clip([members.lows + half, members.highs - half], *coordinate.resolved)
     return density, density.inf(Intervals(*ends))

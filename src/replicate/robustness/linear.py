@@ -3,18 +3,18 @@
 from functools import cached_property, partial
 
 import numpy as np
+from scipy import special
 
+from replicate import formulas
 from replicate._numerics.arrays import Real
-from replicate._numerics.levels import Curve, Table
-from replicate._numerics.mixtures import mix
+from replicate._numerics.curves import Curve, Table
 from replicate._numerics.multimodal import Multimodal
 from replicate._numerics.sets import Intervals
-from replicate._numerics.special import log_distance
-from replicate.distributions.base import log_density
 from replicate.distributions.mixture import Mixture
+from replicate.distributions.tabulated import on
 from replicate.inference.belief import Belief
-from replicate.inference.bounds import log_contaminated_ratio, log_odds_of
-from replicate.robustness.path import Contamination, scaled
+from replicate.inference.ratio import Ratio
+from replicate.robustness.path import Contamination
 
 
 class LinearContamination(Contamination):
@@ -43,80 +43,74 @@ class LinearContamination(Contamination):
     kind = "linear"
 
     def _at(self, epsilon: float) -> Belief:
-        """(4). The posterior is a mixture too, in which the odds of q are multiplied by ρ."""
-        start, end, log_odds = self.belief, self._end, float(log_odds_of(epsilon))
-        prior = Mixture([start.prior, end.prior], [1 - epsilon, epsilon])
-        if not self._moving:
-            return start.under(prior)
-        odds = np.array([1, -1]) * (log_odds + self._log_rho)
-        posterior = mix([start.posterior_measure, end.posterior_measure], -np.logaddexp(0, odds))
-        function = partial(self._log_likelihood, log_odds)
+        """The posterior is a mixture too, in which the odds of q have been multiplied by ρ."""
+        start, end, log_odds = self.belief._ratio, self._end._ratio, float(special.logit(epsilon))
+        prior = Mixture([start.stated_prior, end.stated_prior], [1 - epsilon, epsilon])
+        if not self._moving_nuisance:
+            return self.belief._under(prior)
+        coordinate, function = start.coordinate, partial(self._log_likelihood, log_odds)
+        log_weights = special.log_expit(np.array([-1, 1]) * (log_odds + self._log_rho))
+        posterior = on(
+            coordinate, Mixture._from_logs([start.posterior, end.posterior], log_weights)
+        )
         likelihood: Curve
-        if start.discrete:
+        if coordinate.discrete:
             likelihood = Table(np.asarray(function(start.likelihood.turns)))
         else:
-            parts = start.likelihood, end.likelihood, prior.on(start.coordinate), posterior
-            likelihood = Multimodal.around(function, np.concatenate([p.breakpoints for p in parts]))
-        update = posterior, -log_contaminated_ratio(0.0, self._log_rho, epsilon)
-        return Belief(
-            start.model, start.parameter, prior, start.coordinate, likelihood, known_update=update
-        )
+            marks = [start.likelihood.breakpoints, end.likelihood.breakpoints]
+            marks += [on(coordinate, prior)._breakpoints, posterior._breakpoints]
+            likelihood = Multimodal.around(function, np.concatenate(marks))
+        log_marginal = -formulas.log_contaminated_ratio(0.0, self._log_rho, epsilon)
+        ratio = Ratio(prior, coordinate, likelihood, (posterior, log_marginal))
+        return Belief(self.belief.model, self.belief.parameter, ratio)
 
-    def _ratio_derivative(self, u: float) -> float:
-        """Proposition 3, RB(1 − ρ), plus w(ρ RB_Q − RB) if the conditional prior moves.
+    def _ratio_derivative(self, u: float) -> Real:
+        """Proposition 3, 6 or 8, by which part of the prior moves."""
+        log_rb, log_rho = self.belief._ratio(u), self._log_rho
+        if not self._moving_nuisance or np.isinf(u):
+            return formulas.ratio_derivative(log_rb, log_rho)
+        if self.part == "conditional":
+            return formulas.conditional_ratio_derivative(log_rb, self._end._ratio(u), log_rho)
+        return formulas.whole_ratio_derivative(log_rb, self._end._ratio(u), log_rho, self._log_w(u))
 
-        Here w = q(ψ)/π(ψ). The sum is Proposition 8 corrected, and for w = 1 Proposition 6.
-        """
-        log_rb, log_rho = self.belief.log_ratio_at(u), self._log_rho
-        derivative = _minus(log_rb, log_rb + log_rho)
-        if self._moving and np.isfinite(u):
-            log_w, log_rb_q = self._log_w(u), self._end.log_ratio_at(u)
-            derivative += _minus(log_w + log_rho + log_rb_q, log_w + log_rb)
-        return derivative
-
-    def _density_derivative(self, u: float) -> float:
-        """Proposition 5: ρ{q(ψ|x) − π(ψ|x)}."""
-        log_q, log_pi = (
-            log_density(each.posterior_measure, each.coordinate, u)
-            for each in (self._end, self.belief)
-        )
-        return _minus(self._log_rho + log_q, self._log_rho + log_pi)
+    def _density_derivative(self, u: float) -> Real:
+        log_q, log_pi = (each.posterior._log_density_of_x(u) for each in (self._end, self.belief))
+        return formulas.density_derivative(self._log_rho, log_q, log_pi)
 
     def _probability_derivative(
-        self, members: Intervals, log_weight: float = 0.0, before_data: bool = False
+        self, members: Intervals, log_factor: float = 0.0, before_data: bool = False
     ) -> float:
-        """Proposition 4: ρ{Q(A|x) − Π(A|x)}, from the complement of A if both are close to 1."""
-        q, pi = self._end.posterior_measure, self.belief.posterior_measure
+        """Proposition 4, from the complement of the set if both its probabilities are near 1."""
+        q, pi, log_rho = self._end.posterior, self.belief.posterior, self._log_rho
         if before_data:
-            q, pi = self._end.prior_measure, self.belief.prior_measure
-        first, second = q.log_probability(members), pi.log_probability(members)
+            q, pi, log_rho = self._end._ratio.prior, self.belief._ratio.prior, 0.0
+        first, second = q._log_probability(members), pi._log_probability(members)
         if min(float(first), float(second)) > -0.01:
-            first, second = pi.log_probability(~members), q.log_probability(~members)
-        log_factor = log_weight + (0.0 if before_data else self._log_rho)
-        return _minus(log_factor + first, log_factor + second)
+            first, second = pi._log_probability(~members), q._log_probability(~members)
+        return float(formulas.strength_derivative(log_factor + log_rho, first, second))
 
-    def _tilt(self, u: Real, log_weight: float = 0.0) -> Real:
-        """w(ρ RB_Q / RB − 1)."""
-        gain = self._log_rho + self._end.log_ratio_at(u) - self.belief.log_ratio_at(u)
-        return np.sign(gain) * np.exp(log_weight + self._log_w(u) + log_distance(gain, 0.0))
+    def _likelihood_derivative(self, u: Real, log_factor: float = 0.0) -> Real:
+        """On this path it is w(ρ RB_Q / RB − 1)."""
+        log_gain = self._log_rho + self._end._ratio(u) - self.belief._ratio(u)
+        log_size = log_factor + self._log_w(u) + formulas.log_distance(log_gain, 0.0)
+        return formulas.product(log_size, np.sign(log_gain))
 
     def _log_likelihood(self, log_odds: float, u: Real) -> Real:
-        """m(x|ψ) and m_Q(x|ψ), each over m(x), mixed by the odds of q given ψ."""
-        odds = np.nan_to_num(log_odds + self._log_w(u), nan=0, posinf=1e300)
-        own, other = self.belief.log_ratio_at(u), self._log_rho + self._end.log_ratio_at(u)
-        return np.asarray(np.logaddexp(own - np.logaddexp(0, odds), other - np.logaddexp(0, -odds)))
+        """The log of m(x|ψ)/m(x) when π and q are mixed, at these prior log odds on q."""
+        given_psi = np.nan_to_num(log_odds + self._log_w(u), nan=0, posinf=1e300)
+        log_weights = special.log_expit(-given_psi), special.log_expit(given_psi)
+        own, other = self.belief._ratio(u), self._log_rho + self._end._ratio(u)
+        return np.asarray(formulas.log_mixture(log_weights, (own, other)))
 
     def _log_w(self, u: Real) -> Real:
-        return self._end.prior_measure.log_pdf(u) - self.belief.prior_measure.log_pdf(u)
+        """The log of w = q(ψ)/π(ψ)."""
+        return self._end._ratio.prior._log_pdf(u) - self.belief._ratio.prior._log_pdf(u)
 
     @cached_property
     def _log_rho(self) -> float:
-        if self._moving and self._whole:
-            put_back = self._end.log_marginal - self._whole.log_marginal
-            return self._moving.log_marginal_ratio(self.q) + float(put_back)
-        return float(self._end.log_marginal - self.belief.log_marginal)
-
-
-def _minus(log_first: Real, log_second: Real) -> float:
-    """e^first − e^second."""
-    return scaled(log_distance(log_first, log_second), 1 if log_first >= log_second else -1)
+        log_marginal = self._end._ratio.log_marginal
+        if self._moving_nuisance and self._under_whole_q:
+            # The model compares the whole priors. Add the effect of any part that was put back.
+            put_back = log_marginal - self._under_whole_q._ratio.log_marginal
+            return self._moving_nuisance.log_marginal_ratio(self.q) + float(put_back)
+        return float(log_marginal - self.belief._ratio.log_marginal)

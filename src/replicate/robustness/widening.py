@@ -2,28 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate import arguments
-from replicate._numerics.arrays import Array, Indices, Real, blockwise, exp, plain, quiet
-from replicate._numerics.quadrature import FAR, integrate_rows
+from replicate._numerics.arrays import Array, Real, blockwise, exp, plain, quiet
 from replicate._numerics.roots import crossing
-from replicate._numerics.sets import LINE, Intervals
-from replicate._numerics.stretched import Stretched
 from replicate._numerics.values import Value
 from replicate.display import from_log
 from replicate.distributions import priors
 from replicate.distributions.base import Distribution
 from replicate.inference import hypotheses
 from replicate.inference.belief import Belief
-from replicate.inference.interfaces import AnyModel
+from replicate.inference.model import BaseModel
 from replicate.inference.results import Interval
-from replicate.robustness import spread
 from replicate.robustness.informativity import weak_informativity
+from replicate.robustness.widths import log_ratio_at_widths
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,20 +55,20 @@ class Widening(Value):
     1.398
     """
 
-    model: AnyModel[Belief]
+    model: BaseModel
     base: object
     parameter: str | None = None
 
     @quiet
     def __post_init__(self) -> None:
-        if isinstance(self.model, (Belief, type)) or not hasattr(self.model, "widened"):
+        if not isinstance(self.model, BaseModel):
             raise ValueError(
                 f"model={self.model!r:.60} is not a model: give Widening(model, prior)"
             )
-        if self.parameter and isinstance(self.belief.model_prior, Distribution):
+        if self.parameter and isinstance(self.belief._model_prior, Distribution):
             raise ValueError(f"parameter={self.parameter!r} is not needed here: leave it out")
         self._widened(1.0)
-        self.belief.require_single("widening")
+        self.belief._ratio.require_single("widening")
 
     @cached_property
     def belief(self) -> Belief:
@@ -88,17 +85,20 @@ class Widening(Value):
         """The log of `ratio`."""
         widths = _factors(factors)
         if not isinstance(value, Interval):
-            value = arguments.single("value", hypotheses.points(value))
-        prior, coordinate = self.belief.model_prior, self.belief.coordinate
-        if isinstance(prior, Distribution) and spread.only_stretches(
-            prior, (coordinate.low, coordinate.high)
-        ):
-            return plain(blockwise(lambda c: self._stretched(value, c), widths, block=256))
+            value = arguments.single("value", self.belief._in_space(hypotheses.points(value)))
+        if isinstance(self.belief._model_prior, Distribution):
+            together = partial(log_ratio_at_widths, self.belief._ratio, value)
+            return plain(blockwise(together, widths, block=256))
 
-        def one(factor: float) -> Real:
-            return self.belief.refit(self._widened(factor)).log_ratio(value)
+        def refitted(factor: float) -> Real:
+            belief = self.belief._refit(self._widened(factor))
+            return (
+                belief.log_ratio(value)
+                if isinstance(value, Interval)
+                else belief._ratio.at_most(value)
+            )
 
-        return plain(np.vectorize(one, otypes="d")(widths))
+        return plain(np.vectorize(refitted, otypes="d")(widths))
 
     def ratio(self, value: float | Interval, factors: ArrayLike) -> Real:
         """The relative belief ratio of the hypothesis `value`, under the prior at each factor."""
@@ -178,45 +178,14 @@ class Widening(Value):
         return self.belief, self.parameter
 
     def _widened(self, factor: float) -> object:
-        return self.model.widened(self.belief.model_prior, factor, self.parameter)
+        return self.model.widened(self.belief._model_prior, factor, self.parameter)
 
     def _log_tail(self, factor: float) -> float:
+        """The log tail probability of the part that is being widened, or the least of several."""
         parts = self.model.check_prior(self._widened(factor)).parts
         own = self.parameter or next(iter(self.model.parameters), "")
         checks = [check for name, check in parts.items() if name.startswith(own)] or parts.values()
         return min(float(check.log_tail_probability) for check in checks)
-
-    def _stretched(self, value: float | Interval, factors: Array) -> Real:
-        """All the factors in one quadrature, in which they share the values of the likelihood."""
-        belief = self.belief
-        centre = belief.coordinate.forward(spread.pivot(belief.prior))
-        family = Stretched(belief.prior_measure, centre, factors[:, None])
-        shared = np.tile(np.r_[belief.likelihood.breakpoints, centre, -FAR, FAR], (len(factors), 1))
-        edges = np.sort(np.hstack([shared, family.shared_breakpoints]))
-
-        def log_joint(u: Array, row: Indices) -> Real:
-            _, first, again = np.unique(
-                u[:, 0] + 1j * u[:, 1], return_index=True, return_inverse=True
-            )
-            likelihood: Array = np.asarray(belief.likelihood(u[first]))[again]
-            return Stretched(family.base, centre, factors[row]).log_pdf(u) + likelihood
-
-        def log_integral(members: Intervals) -> Array:
-            return integrate_rows(log_joint, np.clip(edges, *members.hull)).log_totals
-
-        if not isinstance(value, Interval):
-            u = belief.locate(value)
-            if np.any(
-                belief.coordinate.excludes(family.base.support, centre + (u - centre) / factors)
-            ):
-                raise ValueError(
-                    f"value={value:g} is outside the support of one of these priors: use larger "
-                    "factors, or a prior without limits"
-                )
-            return belief.likelihood(u) - log_integral(LINE)
-        members = hypotheses.as_set(belief.coordinate, value)
-        log_prior = np.ravel(family.log_mass(*members.hull))
-        return np.asarray(log_integral(members) - log_integral(LINE) - log_prior)
 
 
 @dataclass(frozen=True, eq=False)
@@ -260,6 +229,11 @@ def _first_crossing(
     """
     last, seen = 1.0, dict[float, float]()
 
+    def is_climbing() -> bool:
+        """Whether the last step rose clearly, as it does all the way to a pole of the prior."""
+        heights = list(seen.values())[-2:]
+        return len(heights) == 2 and heights[1] > heights[0] + 0.3
+
     def at_log(x: float) -> Real:
         return seen[x] if x in seen else function(np.exp(x))
 
@@ -268,7 +242,7 @@ def _first_crossing(
         try:
             values = np.atleast_1d(function(factors))
         except (ValueError, ArithmeticError):
-            if abs(np.log(factors[-1] / last)) < 0.01:
+            if abs(np.log(factors[-1] / last)) < (1e-9 if is_climbing() else 0.01):
                 break
             halfway = factors[:-1, None] if len(factors) > 1 else [np.sqrt(last * factors)]
             ladder = [*halfway, factors[-1:]]

@@ -9,7 +9,7 @@ import numpy as np
 from replicate._numerics.arrays import Array, Real
 
 
-class Remembered:
+class CachedFunction:
     """The function at any array of values, with nan where it overflows or is undefined.
 
     Its earlier values are reused, so it must not change. Each batch of new values therefore

@@ -1,6 +1,6 @@
-"""The probability of a level set of a function under a distribution.
+"""Functions whose level sets can be found.
 
-A strength, a credible region and each check for prior-data conflict is such a probability.
+A strength, a credible region and each check for conflict is the probability of a level set.
 """
 
 from abc import ABC, abstractmethod
@@ -11,16 +11,18 @@ from typing import ClassVar
 import numpy as np
 
 from replicate._numerics.arrays import Array, Function, Mask, Real
-from replicate._numerics.measures import TIE, Measure
-from replicate._numerics.roots import first_nonnegative
 from replicate._numerics.sets import Intervals
 from replicate._numerics.values import Value
+
+TIE = 1e-10
+"""Two values whose logs are this close are tied, and a tie counts as "no greater"."""
 
 
 class Curve(Value, ABC):
     """The log of a function on the coordinate, which is monotone between its turning points."""
 
     why_unknown: ClassVar[str] = ""
+    """The reason to give for a point at which `is_known` is false."""
 
     @abstractmethod
     def __call__(self, u: Real) -> Real: ...
@@ -51,9 +53,11 @@ class Curve(Value, ABC):
         """Where the curve is higher than it is at u."""
         return self.above(self(u))
 
-    def log_probability_no_higher(self, than: Real, under: Measure) -> Real:
+    def log_probability_no_higher(
+        self, than: Real, log_probability_outside: Callable[[Intervals], Real]
+    ) -> Real:
         """The log probability of the set on which the curve is no higher than at a point."""
-        return under.log_probability_outside(self.above_point(than))
+        return log_probability_outside(self.above_point(than))
 
     def is_known(self, u: Real) -> Mask:
         """Whether the value at u is the function's own, and not a stand-in for it."""
@@ -65,31 +69,23 @@ class Curve(Value, ABC):
 
     def highest(self, members: Intervals) -> Real:
         """The point of a set, or of its boundary, where the curve is highest."""
-        candidates = self._extremes(members)
+        candidates = self._possible_extremes(members)
         return float(candidates[np.argmax(self(candidates))])
 
     def sup(self, members: Intervals) -> float:
-        return float(np.max(self(self._extremes(members)), initial=-np.inf))
+        return float(np.max(self(self._possible_extremes(members)), initial=-np.inf))
 
     def inf(self, members: Intervals) -> float:
-        return float(np.min(self(self._extremes(members)), initial=np.inf))
+        return float(np.min(self(self._possible_extremes(members)), initial=np.inf))
 
-    def smallest(self, measure: Measure, content: float) -> Intervals:
-        """The smallest upper level set with at least this probability, strictly inside (0, 1)."""
-        nested = self._nested(measure)
+    def level_sets(self, centre: float, spread: float) -> Callable[[float], Intervals]:
+        """A function that gives larger upper level sets for larger numbers.
 
-        def surplus(step: float) -> Real:
-            if content > 0.5:
-                return float(np.log1p(-content) - measure.log_probability_outside(nested(step)))
-            return float(measure.log_probability(nested(step)) - np.log(content))
-
-        return nested(first_nonnegative(surplus))
-
-    def _nested(self, measure: Measure) -> Callable[[float], Intervals]:
-        """The upper level sets as a growing family."""
+        The sets that matter will have an end within a few times `spread` of `centre`.
+        """
         return lambda step: self.above(self.top - step * abs(step))
 
-    def _extremes(self, members: Intervals) -> Array:
+    def _possible_extremes(self, members: Intervals) -> Array:
         turns = self.turns[members.contains(self.turns)]
         return np.concatenate([turns, members.lows, members.highs])
 
@@ -122,16 +118,5 @@ class Table(Curve):
     def above(self, level: Real) -> Intervals:
         return Intervals.of_points(self.values > level + TIE)
 
-    def log_probability_no_higher(self, than: Real, under: Measure) -> Real:
-        order = self.values.argsort(kind="stable")
-        running = np.minimum(np.logaddexp.accumulate(under.log_pdf(self.turns[order])), 0)
-        return np.asarray(running[self.values[order].searchsorted(self(than) + TIE, "right") - 1])
-
-    def smallest(self, measure: Measure, content: float) -> Intervals:
-        order = np.argsort(-self.values)
-        running = np.logaddexp.accumulate(measure.log_pdf(self.turns[order]))
-        last = np.searchsorted(running, np.clip(np.log(content), -1e300, running[-1]) - 1e-14)
-        return Intervals.of_points(self.values >= self.values[order[last]] - TIE)
-
-    def _extremes(self, members: Intervals) -> Array:
+    def _possible_extremes(self, members: Intervals) -> Array:
         return self.turns[members.contains(self.turns)]

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from replicate import arguments
+from replicate._numerics.arrays import quiet
 from replicate.distributions.base import Distribution
-from replicate.distributions.external import wrap
+from replicate.distributions.external import recognise
 from replicate.draws import reading
-from replicate.draws.belief import DrawsBelief
 from replicate.draws.chains import Chains
-from replicate.draws.fit import Z
+from replicate.draws.estimate import Z
+from replicate.draws.ratio import FittedRatio
 from replicate.inference import hypotheses
 from replicate.inference.belief import Belief
 from replicate.inference.results import Interval
@@ -25,9 +26,10 @@ COLUMNS = (
 )
 
 
+@quiet
 def from_draws(
     posterior: object, prior: object, var_name: str | None = None
-) -> DrawsBelief | dict[str, DrawsBelief]:
+) -> Belief | dict[str, Belief]:
     """The `Belief` about a quantity, from its posterior draws and its marginal prior.
 
     Parameters
@@ -66,9 +68,12 @@ def from_draws(
             if (marginal := priors.get(name, priors.get(reading.stem(name)))) is None:
                 raise ValueError(f"prior has nothing for {name}: give draws, or a distribution")
             check = Chains("the fit's prior", checks[name]) if name in checks else None
-            beliefs[name] = DrawsBelief(name, Chains("posterior", table), marginal, check)
+            ratio = FittedRatio(name, Chains("posterior", table), marginal, check)
+            beliefs[name] = Belief(None, name, ratio)
     if not every and ("[" in (var_name or "") or (var_name or reading.UNNAMED) in beliefs):
-        return beliefs.popitem()[1].require_posterior()
+        _, belief = beliefs.popitem()
+        belief._ratio.require_posterior()
+        return belief
     return beliefs
 
 
@@ -77,8 +82,8 @@ def _priors(given: reading.Variables, name: str | None) -> dict[str, Distributio
     stem, found = reading.stem(name or reading.UNNAMED), {}
     for key in given:
         if reading.stem(key) == stem and hasattr(type(given[key]), "support"):
-            found[key] = wrap(given[key], "prior")
-            if np.ndim(found[key].support()[0]):
+            found[key] = recognise(given[key], "prior")
+            if found[key]._shape or np.ndim(found[key].support()[0]):
                 raise ValueError("prior has array parameters: give that of one quantity at a time")
     tables = {} if found else reading.elements(given, "prior", name and stem)
     return found | {key: Chains("prior", each, markov=False) for key, each in tables.items()}
@@ -125,7 +130,7 @@ def evidence_table(
 def _row(belief: Belief, hypothesis: float | Interval) -> dict[str, object]:
     row: dict[str, object] = {"direction": "no answer", "is_bound": False, "reason": ""}
     try:
-        if isinstance(belief, DrawsBelief):
+        if belief.r_hat is not None:
             row |= {"r_hat": belief.r_hat, "effective_sample_size": belief.effective_sample_size}
         evidence = belief.evidence(hypothesis)
         numbers = ["ratio", "is_bound", "strength"]

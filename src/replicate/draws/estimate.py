@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from replicate._numerics.arrays import Array, Flags, Real
-from replicate._numerics.measures import TIE
+from replicate._numerics.curves import TIE
 from replicate.draws.chains import Chains, standard_error
 
 FEWEST_NEARBY = 3  # draws about a value, for its ratio to be estimated at all

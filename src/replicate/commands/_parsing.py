@@ -8,8 +8,8 @@ from scipy import stats
 
 from replicate.distributions.external import parameter_names
 from replicate.distributions.mixture import Mixture
+from replicate.distributions.normal_gamma import NormalGamma
 from replicate.inference.results import Interval
-from replicate.models.normal_gamma import NormalGamma
 
 NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)??|\.\d+)(?:e[-+]?\d+)?|inf)"
 TERM = re.compile(

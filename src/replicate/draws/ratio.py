@@ -1,0 +1,284 @@
+"""The relative belief ratio as estimated from draws, which refuses what they cannot tell."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from replicate import formulas
+from replicate._numerics.arrays import Array, Mask, Real, blockwise, quiet
+from replicate._numerics.coordinates import Coordinate
+from replicate._numerics.curves import Curve
+from replicate._numerics.sets import Intervals
+from replicate.distributions.base import Distribution
+from replicate.distributions.tabulated import on
+from replicate.draws import agreement
+from replicate.draws.chains import FEWEST_EFFECTIVE, Chains
+from replicate.draws.counted import Counted
+from replicate.draws.smoothed import Smoothed
+from replicate.inference import bayes, grids, hypotheses
+from replicate.inference.bounds import Side
+from replicate.inference.ratio import Ratio
+from replicate.inference.results import Evidence, Interval
+
+FEWEST_INSIDE = 10  # effective draws in a set, for its probability to be estimated
+
+
+class FittedRatio(Ratio):
+    """A ratio that is fitted to the draws, and checked, when an answer first needs it.
+
+    Its evidence has standard errors. Where the draws are too few, it is an upper bound instead,
+    which has its margin built in. Under a `new_prior`, the draws are reweighted.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        chains: Chains,
+        given: Distribution | Chains,
+        own_prior_draws: Chains | None = None,
+        new_prior: Distribution | None = None,
+    ) -> None:
+        self.name, self.chains, self.given = name, chains, given
+        self.own_prior_draws, self.new_prior = own_prior_draws, new_prior
+
+    @cached_property
+    @quiet
+    def fit(self) -> Smoothed | Counted:
+        chains, prior = self.chains, self.given
+        if self.own_prior_draws:
+            agreement.require_same(prior, self.own_prior_draws)
+        return Counted.against(chains, prior) if prior.discrete else Smoothed(chains, prior)
+
+    @cached_property
+    def coordinate(self) -> Coordinate:  # type: ignore[override]
+        return self.fit.coordinate
+
+    @cached_property
+    def stated_prior(self) -> Distribution:  # type: ignore[override]
+        return self.new_prior or self.fit.prior
+
+    @cached_property
+    def likelihood(self) -> Curve:  # type: ignore[override]
+        return self.fit.curve
+
+    @property
+    def log_marginal(self) -> Real:
+        """log m(x), less its value under the prior that the model was fitted with."""
+        return 0.0 if self.new_prior is None else self._update[1]
+
+    @cached_property
+    @quiet
+    def diagnostics(self) -> tuple[float, float]:
+        r_hat, size = self.chains.diagnostics
+        if self.new_prior is None:
+            return r_hat, size
+        tau, (weights, unseen) = self.chains.draws.size / size, self._importance_weights
+        return r_hat, float(1 / (tau * self.fit.counts @ weights**2 + ((tau * unseen) ** 2).sum()))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return ()
+
+    def under(self, prior: Distribution) -> Ratio:
+        other = FittedRatio(self.name, self.chains, self.given, new_prior=prior)
+        other.fit = self.fit
+        return other
+
+    def require_posterior(self) -> None:
+        if self.fit and (size := self.diagnostics[1]) < FEWEST_EFFECTIVE:
+            raise ArithmeticError(
+                f"the draws of {self.name}, reweighted to this prior, have an effective "
+                f"sample size of {size:.3g}, and {FEWEST_EFFECTIVE} are needed: refit the model "
+                "with it, or lower ε"
+            )
+
+    # ---- At a value
+
+    def at(self, values: Real) -> Real:
+        self.locate(values)
+        return blockwise(self.fit, values) - self.log_marginal
+
+    def at_most(self, values: Real) -> Real:
+        def one(value: float) -> float:
+            most = np.inf if self.fit.covers(value) else self._log_bound(value, value)
+            return most if most < np.inf else float(self.at(value))
+
+        return np.asarray(np.vectorize(one, "d")(values))
+
+    def covers(self, values: Real) -> Mask:
+        return self.fit.covers(values)[()]
+
+    def density(self, distribution: Distribution, values: Real) -> Real:
+        """A density that was itself estimated from draws is not known beyond them."""
+        if distribution is not self.stated_prior:
+            self.locate(values)
+        elif self.new_prior is None and isinstance(self.given, Chains):
+            beyond = self.prior._excludes(self.coordinate.forward(values))
+            self.locate(np.extract(beyond, values))
+        return super().density(distribution, values)
+
+    # ---- The evidence
+
+    def weigh_values(self, values: Real, width: Real | None) -> Evidence:
+        each = np.vectorize(lambda v: tuple(vars(self._weigh_value(v)).values()), "ddddd?dd?")
+        found = Evidence(*(field if field.ndim else field.item() for field in each(values)))
+        if width is None:
+            return found
+        error, doubt = found.log_ratio_error, found.strength_error
+        binned = super().weigh_values(values, width)
+        return replace(binned, log_ratio_error=error, strength_error=doubt)
+
+    def weigh_interval(self, interval: Interval) -> Evidence:
+        found = super().weigh_interval(interval)  # which takes the fitted posterior as exact
+        members = hypotheses.as_set(self.coordinate, interval)
+        if bounds := self._bounds_if_sparse(members):
+            log_strength = min(bounds[0] + float(found.log_prior_probability), 0)
+            found = Evidence(interval, bounds[0], log_strength, 0.0, 0.0, is_bound=True)
+        else:
+            error, doubt = self.fit.errors_between(interval.low, interval.high, self._weights)
+            found = replace(found, log_ratio_error=error, strength_error=doubt)
+        return self._with_opposite(found, members)
+
+    def _weigh_value(self, value: float) -> Evidence:
+        fit, u = self.fit, self.coordinate.forward(value)
+        if self.new_prior is not None:
+            hypotheses.require_allowed(value, self.prior._excludes(u))
+        if fit.covers(value):
+            level, strength, error, doubt = fit.weigh(value, self._weights, fit.corner_error(value))
+            found = Evidence(value, level - self.log_marginal, np.log(strength), error, doubt)
+        else:
+            most = float(self.at_most(value))
+            log_strength = fit.log_strength_bound(most + float(self.log_marginal))
+            found = Evidence(value, most, log_strength, 0.0, 0.0, is_bound=True)
+        cell = Intervals.between(u - 0.5, u + 0.5)
+        return self._with_opposite(found, cell) if self.coordinate.discrete else found
+
+    def _with_opposite(self, found: Evidence, members: Intervals) -> Evidence:
+        """Add a set's prior probability, and its complement's ratio, for the Bayes factor."""
+        outside = (each._log_probability(~members) for each in (self.posterior, self.prior))
+        bounds = self._bounds_if_sparse(~members)
+        return replace(
+            found,
+            log_prior_probability=float(self.prior._log_probability(members)),
+            log_opposite_ratio=float(bounds[0] if bounds else formulas.log_ratio_of_set(*outside)),
+            opposite_is_bound=bool(bounds),
+        )
+
+    # ---- Over a set
+
+    @property
+    def peak(self) -> Real:
+        u = self.coordinate.forward(self._best_value())
+        return super().peak if self.prior._excludes(u) else u
+
+    @property
+    def log_most(self) -> Real:
+        return self.fit(self._best_value()) - self.log_marginal
+
+    @property
+    def log_least(self) -> Real:
+        """Past an open end of the draws, the ratio may be as low as 0."""
+        return super().log_least if self.fit.closed.all() else -np.inf
+
+    def log_most_in(self, members: Intervals) -> Real:
+        bounds = self._bounds_if_sparse(members)
+        return np.minimum(bounds[1] if bounds else super().log_most_in(members), self.log_most)
+
+    def side(self, members: Intervals) -> Side:
+        if (bounds := self._bounds_if_sparse(members)) is None:
+            return super().side(members)
+        prior = self.prior._log_probability(members)
+        return Side.from_logs(prior, prior + bounds[0], -np.inf, self.log_most_in(members))
+
+    def require_known_between(self, ends: Array) -> None:
+        if not self.fit.encloses(ends):
+            self._best_value()  # if the ratio is still rising, that is the reason to give
+            level = np.exp(np.max(self.fit(ends)) - self.log_marginal)
+            raise ArithmeticError(
+                f"the region runs on beyond the draws of {self.name}: among them it spans "
+                f"{ends.min():.4g} to {ends.max():.4g}, and the ratio is still {level:.2g} where "
+                "they give out. Ask for a smaller one, with a higher at_least or a lower gamma"
+            )
+
+    def grid(self) -> Array:
+        prior = self.prior
+        if isinstance(self.fit, Counted):
+            values = self.fit.coordinate.values
+            logs = prior.logpdf(values)
+            return np.union1d(values[logs > np.max(logs) - 7], self.fit.points)
+        low, high = prior.support()
+        values = grids.over(self.coordinate, [(float(prior._centre), 3.5 * float(prior._spread))])
+        return np.union1d(values[(low < values) & (values < high)], self.fit.points)
+
+    def _best_value(self) -> float:
+        if (peak := self.fit.peak) is None:
+            raise ArithmeticError(
+                f"the maximum of the ratio may lie beyond the draws of {self.name}, which do "
+                "not show it falling on both sides: if they hug one side of the prior, refit with "
+                "a wider one"
+            )
+        return peak
+
+    def _bounds_if_sparse(self, members: Intervals) -> tuple[float, float] | None:
+        """If a set has few draws, upper bounds on its log ratio and on that of any value in it."""
+        fit, prior, discrete = self.fit, self.prior, self.coordinate.discrete
+        members &= prior._support
+        inset = 0.5 * discrete
+        ends = np.asarray(self.coordinate.back(np.c_[members.lows + inset, members.highs - inset]))
+        few = fit.chains.count(*ends.T).sum() < FEWEST_INSIDE * fit.chains.time
+        if not (members and few) or (not discrete and fit.covers(ends).all()):
+            return None
+        innermost = np.clip(np.median(fit.chains.ordered), *ends.T)
+        most = np.inf if discrete else max(self._log_bound(each, each) for each in innermost)
+        if self.new_prior is not None:  # it may put all the set's mass on its best value
+            return (most if most < np.inf else float(self.log_most),) * 2
+        shares = prior._log_mass(members.lows, members.highs) - prior._log_probability(members)
+        return np.logaddexp.reduce(shares + np.array([self._log_bound(*e) for e in ends])), most
+
+    def _log_bound(self, low: float, high: float) -> float:
+        """An upper bound on the log ratio of [low, high], which is ∞ if the draws set none."""
+        prior, cut = on(self.coordinate, self.fit.prior), self.coordinate.cut
+
+        def log_mass(lows: Array, highs: Array) -> Real:
+            return prior._log_mass(cut(lows) - self.coordinate.discrete, cut(highs))
+
+        return self.fit.log_bound(low, high, self.fit.falls, log_mass) - float(self.log_marginal)
+
+    # ---- Under a new prior
+
+    @cached_property
+    def _update(self) -> tuple[Distribution, Real]:
+        self.require_posterior()
+        posterior, log_mean = bayes.update(self.prior, self.likelihood)
+        if self.new_prior is None:
+            return posterior, 0.0
+        original = bayes.update(on(self.coordinate, self.fit.prior), self.likelihood)[1]
+        return posterior, float(log_mean - original)
+
+    @property
+    def _weights(self) -> Array | None:
+        return None if self.new_prior is None else self._importance_weights[0]
+
+    @cached_property
+    def _importance_weights(self) -> tuple[Array, Array]:
+        """The weight of a draw in each cell, and that of one draw in each stretch that has none."""
+        fit, u = self.fit, self.coordinate.forward(self.fit.points)
+        logs = self.prior._log_pdf(u) - on(self.coordinate, fit.prior)._log_pdf(u)
+        logs = np.where(fit.counts > 0, logs, -np.inf)
+        total = max(special.logsumexp(logs, b=fit.counts), -1e300)
+        unseen = np.array(fit.unseen(self.prior))
+        return np.exp(logs - total), np.exp(np.minimum(unseen - total, 300))
+
+    def _why_unknown(self, value: float) -> str:
+        known = np.extract(self.fit.covers(self.fit.points), self.fit.points)
+        nearest = min(known, key=lambda each: abs(each - value), default=np.nan)
+        return (
+            f"value={value:g} lies beyond the draws of {self.name}, which cannot tell "
+            f"its ratio: the nearest value they reach is {nearest:.4g}. On a side where the "
+            "ratio is seen to fall, evidence() gives a bound"
+        )
+
+    def _content(self) -> tuple[object, ...]:
+        return self.chains, self.given, self.new_prior

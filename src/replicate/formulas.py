@@ -1,0 +1,373 @@
+"""The formulas of both papers, in the papers' own order. The rest of the library calls these.
+
+1. Al-Labadi and Evans, *Optimal Robustness Results for Some Bayesian Procedures and the
+   Relationship to Prior-Data Conflict*, numbered as in arXiv:1504.06898.
+2. *On robustness of the relative belief ratio and the strength of its evidence with respect to the
+   geometric contamination prior*.
+
+Where a paper has a misprint, the function computes what is true and its docstring says so.
+
+Under conflict these numbers outgrow floating point, so most are held as logs: `log_rb` is the log
+of RB, a quotient is a difference, and `np.logaddexp` is a sum. Any number may be an array.
+
+=========  =========================================================================
+x, T(x)    the data, and a sufficient statistic
+ψ, ψ₀      the parameter of interest, and the value that a hypothesis gives it
+π, Π       the prior's density and probability; π(ψ|x) and Π(A|x) are the posterior's
+m(x)       the prior predictive density of the data; m(x|ψ) is that given ψ
+RB         the relative belief ratio
+q, Q, ε    another prior's density and probability, and the weight that it is given
+ρ          m_Q(x)/m(x): how many times as probable the data are under Q as under Π
+=========  =========================================================================
+"""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Real: TypeAlias = float | NDArray[np.floating]
+Function = TypeVar("Function", bound=Callable[[Real], Real])
+
+
+class Distribution(Protocol):
+    """What the formulas ask of the distribution of a statistic."""
+
+    def logpdf(self, x: Real) -> Real:
+        """The log density, or for a count the log probability."""
+
+    def log_probability_no_denser(self, than: Real) -> Real:
+        """The log probability of all the values whose density is at most that of `than`."""
+
+
+# ---- Sections 1 and 2: relative belief -----------------------------------------------------------
+
+
+def log_ratio(log_m_given_psi: Real, log_m: Real) -> Real:
+    """(1): RB(ψ) = π(ψ|x)/π(ψ) = m(x|ψ)/m(x). Above 1, the data are evidence in favour of ψ."""
+    return log_m_given_psi - log_m
+
+
+def log_ratio_of_set(log_posterior_probability: Real, log_prior_probability: Real) -> Real:
+    """(2): RB(A) = Π(A|x)/Π(A) for a set A. As A shrinks to the value ψ, this tends to (1)."""
+    return log_posterior_probability - log_prior_probability
+
+
+def log_strength(
+    log_rb: Function, psi_0: Real, log_posterior_no_higher: Callable[[Function, Real], Real]
+) -> Real:
+    """(3): the strength of the evidence about ψ₀ is Π(RB(ψ) ≤ RB(ψ₀) | x).
+
+    `log_rb` is a function of ψ, and `log_posterior_no_higher(f, ψ₀)` gives the log posterior
+    probability that f(ψ) ≤ f(ψ₀).
+    """
+    return log_posterior_no_higher(log_rb, psi_0)
+
+
+# ---- Section 3: every contamination of the prior at once -----------------------------------------
+
+
+def log_mixture(log_weights: Iterable[Real], log_terms: Iterable[Real]) -> Real:
+    """(4): the ε-contaminated prior (1 − ε)Π + εQ, or any other weighted sum of distributions."""
+    return reduce(np.logaddexp, (w + term for w, term in zip(log_weights, log_terms, strict=True)))
+
+
+def log_content_bounds(
+    log_content: Real, log_r_inside: Real, log_r_outside: Real, epsilon: Real
+) -> tuple[Real, Real]:
+    """Lemma 1 (ii) and (i): the least and the most that Π(A|x) can become under (4), over all Q.
+
+        lower = Π(A|x) / (1 + ε* r(Aᶜ))        upper = (Π(A|x) + ε* r(A)) / (1 + ε* r(A))
+
+    Here ε* = ε/(1 − ε), r(A) is the largest RB in A, and Π(A|x) is the content of A. Their
+    difference is δ(A), parts (iii) and (iv).
+    """
+    pull_in, pull_out = (special.logit(epsilon) + log_r for log_r in (log_r_inside, log_r_outside))
+    lower = log_content - np.logaddexp(0, pull_out)
+    upper = np.logaddexp(log_content - np.logaddexp(0, pull_in), special.log_expit(pull_in))
+    return lower, upper
+
+
+def credible_region_range(content: Real, r_most: Real, r_outside: Real, epsilon: Real) -> Real:
+    """Proposition 2: δ(C) of a relative belief region C, where `r_most` is the largest RB of all.
+
+    No set that holds the estimate and has no more content has a smaller δ. That is because δ grows
+    with the fraction (5), and so with r(Aᶜ), which C makes as small as it can be. On a finite space
+    every point must have some prior probability.
+
+    Corrected: the δ(C) printed after the proposition has 1 − r where r(Ψ) − r belongs.
+    """
+    odds = epsilon / (1 - epsilon)
+    fraction_5 = (r_outside - r_most) / (1 + odds * r_outside)
+    return odds * (r_most + content * fraction_5) / (1 + odds * r_most)
+
+
+# ---- Section 4.1: the marginal prior of ψ moves towards Q ----------------------------------------
+# A derivative is a Gâteaux derivative: the rate of change with ε, at ε = 0.
+
+
+def log_contaminated_ratio(log_rb: Real, log_rho: Real, epsilon: Real) -> Real:
+    """(6): under the prior (4), the ratio is RB / (1 − ε(1 − ρ)) = RB / ((1 − ε) + ερ)."""
+    return log_rb - log_mixture([np.log1p(-epsilon), np.log(epsilon)], [0.0, log_rho])
+
+
+def ratio_derivative(log_rb: Real, log_rho: Real) -> Real:
+    """Proposition 3, (7): the derivative of the ratio is RB · (1 − ρ)."""
+    return difference(log_rb, log_rb + log_rho)
+
+
+def strength_derivative(log_rho: Real, log_q_of_a: Real, log_pi_of_a: Real) -> Real:
+    """Proposition 4: the derivative of the strength is ρ{Q(A|x) − Π(A|x)}.
+
+    A is the set on which RB(ψ) ≤ RB(ψ₀). The same holds for any set that does not move with ε.
+    """
+    return difference(log_rho + log_q_of_a, log_rho + log_pi_of_a)
+
+
+def density_derivative(log_rho: Real, log_q_given_x: Real, log_pi_given_x: Real) -> Real:
+    """Proposition 5: the derivative of the posterior density is ρ{q(ψ₀|x) − π(ψ₀|x)}."""
+    return difference(log_rho + log_q_given_x, log_rho + log_pi_given_x)
+
+
+# ---- Section 4.2: the prior of the nuisance parameters, given ψ, moves towards Q -----------------
+
+
+def conditional_ratio_derivative(log_rb: Real, log_rb_q: Real, log_rho: Real) -> Real:
+    """Proposition 6: the derivative of the ratio is ρ(RB_Q − RB), with RB_Q the ratio under Q."""
+    return difference(log_rho + log_rb_q, log_rho + log_rb)
+
+
+class Boundary(NamedTuple):
+    """A value ψⱼ, other than ψ₀, at which RB(ψⱼ) = RB(ψ₀)."""
+
+    psi: float
+    log_posterior_density: Real
+    slope: float  # of log RB, with respect to ψ
+
+
+def conditional_strength_derivative(
+    fixed_set_derivative: float,
+    psi_0: float,
+    boundaries: Iterable[Boundary],
+    growth: Callable[[float, float], Real],
+) -> float:
+    """Proposition 7, corrected: the derivative of the strength is
+
+        ρ{Q(A|x) − Π(A|x)}  +  Σⱼ π(ψⱼ|x) {ℓ(ψ₀) − ℓ(ψⱼ)} / |(log RB)′(ψⱼ)|
+
+    The first term is Proposition 4, for A held fixed. The sum is the probability that crosses the
+    boundaries of A as they move, and a discrete space has none. ℓ(ψ) is the derivative in ε of
+    log m(x|ψ), and `growth(ψ, log_k)` gives k · ℓ(ψ), since ℓ alone can overflow.
+
+    The paper holds the posterior fixed, and so prints 0 for a discrete space. For a continuous one
+    it prints ρ RB_Q g(RB|x), which is positive even when Q = Π and nothing moves.
+    """
+    derivative = fixed_set_derivative
+    for psi_j, log_density, slope in boundaries:
+        log_k = float(log_density - np.log(abs(slope)))
+        derivative += float(growth(psi_0, log_k) - growth(psi_j, log_k))
+    return derivative
+
+
+# ---- Section 5: prior-data conflict --------------------------------------------------------------
+
+
+def log_tail_probability(predictive: Distribution, t: Real) -> Real:
+    """(8): M(m(T) ≤ m(t)), where M is the prior predictive distribution of T, and t = T(x).
+
+    It is the prior's chance of data at least as surprising as these. A small one is a conflict.
+    """
+    return predictive.log_probability_no_denser(than=t)
+
+
+def log_worst_case(sampling_at_mle: Distribution, predictive: Distribution, t: Real) -> Real:
+    """(9): the largest ρ of any Q is f(t|θ̂)/m(t), which is RB at the estimate θ̂."""
+    return log_ratio(sampling_at_mle.logpdf(t), predictive.logpdf(t))
+
+
+# Example 1: x̄ is N(μ, se²), where the paper has se² = 1/n, and the prior is μ ~ N(μ₀, σ₀²).
+
+
+def normal_posterior(mu_0: Real, sigma_0: Real, x_bar: Real, se: Real) -> tuple[Real, Real]:
+    """Example 1: the mean and the standard deviation of μ given x̄, which is normal."""
+    total = sigma_0**2 + se**2
+    return (mu_0 * se**2 + x_bar * sigma_0**2) / total, sigma_0 * se / total**0.5
+
+
+def normal_predictive(mu_0: Real, sigma_0: Real, se: Real) -> tuple[Real, Real]:
+    """Example 1: the mean and the standard deviation of the predictive, x̄ ~ N(μ₀, σ₀² + se²)."""
+    return mu_0, np.hypot(sigma_0, se)
+
+
+def log_marginal_ratio(predictive_q: Distribution, predictive: Distribution, t: Real) -> Real:
+    """(10): ρ = m_Q(t)/m(t), the quotient of two predictive densities. Tables 1 to 9 list it.
+
+    The paper writes it out for two of `normal_predictive`, with variances vᵢ = σᵢ² + se²:
+
+        ρ = √(v₀/v₁) · exp{−½ [(x̄ − μ₁)²/v₁ − (x̄ − μ₀)²/v₀]}
+    """
+    return predictive_q.logpdf(t) - predictive.logpdf(t)
+
+
+# Example 2: t is binomial(n, θ), and the prior is θ ~ beta(α₀, β₀).
+
+
+def beta_posterior(alpha_0: Real, beta_0: Real, t: Real, failures: Real) -> tuple[Real, Real]:
+    """Example 2: given t successes, θ is beta(α₀ + t, β₀ + n − t)."""
+    return alpha_0 + t, beta_0 + failures
+
+
+def log_beta_predictive(alpha_0: Real, beta_0: Real, n: Real, t: Real) -> Real:
+    """Example 2: m(t) = C(n, t) · B(α₀ + t, β₀ + n − t) / B(α₀, β₀), the beta-binomial."""
+    log_choose = special.gammaln(n + 1) - special.gammaln(t + 1) - special.gammaln(n - t + 1)
+    alpha_x, beta_x = beta_posterior(alpha_0, beta_0, t, n - t)
+    log_quotient = special.betaln(alpha_x, beta_x) - special.betaln(alpha_0, beta_0)
+    return np.asarray(log_choose + log_quotient)
+
+
+# A prior in two parts, π₁(θ₁) π₂(θ₂|θ₁). V is a statistic whose distribution depends on θ₁ alone.
+
+
+def log_marginal_tail_probability(predictive_of_v: Distribution, v: Real) -> Real:
+    """(11): M(m(V) ≤ m(v)), which checks π₁. It is (8) for V, and is read first."""
+    return log_tail_probability(predictive_of_v, v)
+
+
+def log_conditional_tail_probability(predictive_given_v: Distribution, t: Real) -> Real:
+    """(12): M(m(T|v) ≤ m(t|v) | v), which checks π₂. It is (8) for T given V = v."""
+    return log_tail_probability(predictive_given_v, t)
+
+
+def log_factored_marginal_ratio(log_rho_given_v: Real, log_rho_of_v: Real) -> Real:
+    """(13): ρ = m_Q(t|v)/m(t|v) · m_Q(v)/m(v), so conflict with either part can make it large."""
+    return log_rho_given_v + log_rho_of_v
+
+
+def whole_ratio_derivative(log_rb: Real, log_rb_q: Real, log_rho: Real, log_w: Real) -> Real:
+    """Proposition 8, corrected: when the whole prior moves, the derivative of the ratio is
+
+        RB · (1 − ρ) + w(ρ RB_Q − RB),    where w = q(ψ)/π(ψ).
+
+    The paper prints Proposition 6 again, which this equals only if w = 1 or m_Q(x|ψ) = m(x|ψ).
+    """
+    return ratio_derivative(log_rb, log_rho) + difference(
+        log_w + log_rho + log_rb_q, log_w + log_rb
+    )
+
+
+# Example 3: a normal sample with mean x̄ and variance s². V is s², θ₁ is σ², and θ₂ is μ.
+
+
+class NormalGamma(NamedTuple):
+    """The distribution μ | σ² ~ N(mu, tau2 · σ²) and 1/σ² ~ gamma(alpha, rate beta)."""
+
+    mu: Real
+    tau2: Real
+    alpha: Real
+    beta: Real
+
+
+def log_conditional_worst_case(prior: NormalGamma, n: Real, x_bar: Real, s2: Real) -> Real:
+    """(14): when only π₂ moves, ρ is at most ∫ RB(θ₁, θ̂₂) Π₁(dθ₁), with θ̂₂ the best θ₂ given θ₁.
+
+    In Example 3 that is (nτ₀² + 1)^½ · {β(x̄, s²) / (β₀ + (n − 1)s²/2)}^(α₀ + n/2).
+    """
+    from_spread, from_mean = _terms_of_beta(prior, n, x_bar, s2)
+    log_quotient = np.log1p(from_mean / from_spread)
+    return np.log(n * prior.tau2 + 1) / 2 + (prior.alpha + n / 2) * log_quotient
+
+
+def normal_gamma_posterior(prior: NormalGamma, n: Real, x_bar: Real, s2: Real) -> NormalGamma:
+    """Example 3: μ | σ² ~ N(μₓ, σ²/(n + 1/τ₀²)) and 1/σ² ~ gamma(α₀ + n/2, β(x̄, s²))."""
+    precision = n + 1 / prior.tau2
+    mu_x = (n * x_bar + prior.mu / prior.tau2) / precision
+    from_spread, from_mean = _terms_of_beta(prior, n, x_bar, s2)
+    return NormalGamma(mu_x, 1 / precision, prior.alpha + n / 2, from_spread + from_mean)
+
+
+def _terms_of_beta(prior: NormalGamma, n: Real, x_bar: Real, s2: Real) -> tuple[Real, Real]:
+    """The two terms of β(x̄, s²) = {β₀ + (n − 1)s²/2} + n(x̄ − μ₀)²/{2(nτ₀² + 1)}."""
+    return prior.beta + (n - 1) * s2 / 2, n * (x_bar - prior.mu) ** 2 / (2 * (n * prior.tau2 + 1))
+
+
+def variance_predictive(prior: NormalGamma, n: Real) -> tuple[Real, Real, Real]:
+    """Example 3, for (11): s² ~ (β₀/α₀) F(n − 1, 2α₀). The two degrees of freedom and the scale."""
+    return n - 1, 2 * prior.alpha, prior.beta / prior.alpha
+
+
+def mean_predictive(prior: NormalGamma, n: Real, s2: Real) -> tuple[Real, Real, Real]:
+    """Example 3, for (12): x̄ | s² ~ μ₀ + σ̃ t(n + 2α₀ − 1). The degrees of freedom, μ₀ and σ̃.
+
+    Corrected: σ̃² = (τ₀² + 1/n)(2β₀ + (n − 1)s²)/(n + 2α₀ − 1). The paper's has a stray "+ 1".
+    """
+    df = n + 2 * prior.alpha - 1
+    return df, prior.mu, np.sqrt((prior.tau2 + 1 / n) * (2 * prior.beta + (n - 1) * s2) / df)
+
+
+# ---- Appendix ------------------------------------------------------------------------------------
+
+
+def log_posterior(log_prior: Real, log_m_given_psi: Real, log_m: Real) -> Real:
+    """(15), Bayes' rule: the posterior under Q is q(ψ) m(x|ψ)/m_Q(x), and likewise under Π."""
+    return log_prior + log_ratio(log_m_given_psi, log_m)
+
+
+# ---- The second paper: geometric contamination. Throughout, L is log(q/π) ------------------------
+
+
+def log_geometric_prior(first: Real, second: Real, epsilon: float) -> Real:
+    """The contaminated prior c(ε) π^(1 − ε) q^ε has the log density (1 − ε) log π + ε log q + c.
+
+    So within an exponential family, its natural parameters are this same mean of π's and q's.
+    """
+    return (1 - epsilon) * first + epsilon * second
+
+
+def geometric_ratio_derivative(log_rb: Real, prior_mean_l: Real, posterior_mean_l: Real) -> Real:
+    """Proposition 1, corrected: the derivative of the ratio is RB · {E(L) − E(L|x)}.
+
+    The last line of Appendix A has RB · E(L|x): it loses a sign, and c′(0) = −E(L).
+    """
+    return product(log_rb, prior_mean_l - posterior_mean_l)
+
+
+def geometric_strength_derivative(log_s: Real, mean_l_in_a: Real, posterior_mean_l: Real) -> Real:
+    """Proposition 2: the derivative of the strength S = Π(A|x) is ∫_A L dΠ(·|x) − S · E(L|x).
+
+    The integral is S times the posterior mean of L within A.
+    """
+    return product(log_s, mean_l_in_a - posterior_mean_l)
+
+
+# ---- What follows from (6), though neither paper states it ---------------------------------------
+
+
+def log_breakdown(log_rb: Real, log_r_least: Real, log_r_most: Real) -> Real:
+    """The least ε at which some Q brings RB to 1 is (RB − 1)/(R − 1).
+
+    R is the largest ratio of any value if the evidence is in favour, and the least if against.
+    """
+    log_r = np.where(log_rb > 0, log_r_most, log_r_least)
+    return log_distance(log_rb, 0.0) - log_distance(log_r, 0.0)
+
+
+# ---- Arithmetic on logs --------------------------------------------------------------------------
+
+
+def log_distance(log_a: Real, log_b: Real) -> Real:
+    """log |a − b|."""
+    larger, smaller = np.maximum(log_a, log_b), np.minimum(log_a, log_b)
+    return np.where(larger > smaller, larger + np.log(-np.expm1(smaller - larger)), -np.inf)
+
+
+def difference(log_a: Real, log_b: Real) -> Real:
+    """a − b, even if a and b are each too large for floating point."""
+    return product(log_distance(log_a, log_b), np.where(log_a >= log_b, 1.0, -1.0))
+
+
+def product(log_a: Real, b: Real) -> Real:
+    """a · b, even if a is too large for floating point. It is 0 if a is, whatever b is."""
+    return np.where(log_a == -np.inf, 0.0, np.sign(b) * np.exp(log_a + np.log(np.abs(b))))[()]

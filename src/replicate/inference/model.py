@@ -1,0 +1,77 @@
+"""What a belief, and through it the report and the plots, may ask of the model behind it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import fields, is_dataclass
+from typing import ClassVar, Protocol
+
+from replicate._numerics.arrays import Function, Real, exp
+from replicate._numerics.values import Value
+from replicate.distributions.base import Distribution
+from replicate.inference.belief import Belief
+from replicate.inference.conflict import Check, Checks
+
+_NO_PREDICTIVE = (
+    "a likelihood alone does not say what other data the prior predicts, so simulate them and use "
+    "check_draws"
+)
+
+
+class BaseModel(Value, ABC):
+    """A model with its data. A `part` of its prior is named by a key of its check's `parts`."""
+
+    parameters: ClassVar[tuple[str, ...]] = ()
+    """The choices for `update(prior, parameter=...)`, if it has any."""
+
+    @abstractmethod
+    def update(self, prior: object) -> Belief:
+        """What the data say under a prior."""
+
+    @abstractmethod
+    def log_marginal_ratio(self, prior: object, q: object) -> Real:
+        """The log of `marginal_ratio`."""
+
+    def marginal_ratio(self, prior: object, q: object) -> Real:
+        """m_Q(x)/m(x): how many times as probable the data are under q as under the prior."""
+        return exp(self.log_marginal_ratio(prior, q), "marginal_ratio")
+
+    def check_prior(self, prior: object, *, invariant: bool = False) -> Check | Checks:
+        """Not available: a likelihood alone predicts no other data. See `check_draws`."""
+        raise ArithmeticError(_NO_PREDICTIVE)
+
+    def predictive_of(self, prior: object, part: str | None) -> Distribution:
+        """The predictive distribution of the statistic that checks one part of the prior."""
+        raise ArithmeticError(_NO_PREDICTIVE)
+
+    def widened(self, prior: object, factor: float, part: str | None) -> object:
+        """The prior with the spread of one part multiplied by a factor: see `Widening`."""
+        raise ArithmeticError("a prior on finitely many values has no width to change")
+
+    def describe(self) -> str:
+        """The data in words."""
+        listed = ", ".join(f"{name}={value:.10g}" for name, value in self.statistics.items())
+        return f"{type(self).__name__}({listed})"
+
+    @property
+    def statistics(self) -> dict[str, float]:
+        """The numbers that summarise the data, by name."""
+        given = {f.name: getattr(self, f.name) for f in fields(self)} if is_dataclass(self) else {}
+        return {name: each for name, each in given.items() if isinstance(each, (int, float))}
+
+
+class Nuisance(Protocol):
+    """What a model with nuisance parameters supplies, so that its whole prior π can be moved."""
+
+    def accepts(self, q: object) -> bool:
+        """Whether q is meant as a prior on the whole parameter, and not on ψ alone."""
+
+    def update(self, q: object) -> Belief:
+        """The belief under q, on the same coordinate."""
+
+    def log_marginal_ratio(self, q: object) -> float:
+        """log m_Q(x)/m(x)."""
+
+    def geometric_mixture(self, q: object, epsilon: float) -> Belief:
+        """The belief under the prior proportional to π^(1 − ε) q^ε."""
+
+    def expected_log_quotient(self, q: object) -> tuple[Function, Function]:
+        """The prior and the posterior mean of log(q/π) given ψ, less one common constant."""
