@@ -19,6 +19,7 @@ dependencies:
   - h5py
   - hypothesis
   - mpmath
+  - import-linter
   - mypy
   - nbval
   - pandas-stubs

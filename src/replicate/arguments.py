@@ -11,7 +11,7 @@ SHAPES = (1e-6, 1e15)
 
 
 def within(name: str, value: object, low: float, high: float, remedy: str) -> Real:
-    """A number, or an array of them, from low to high."""
+    """The value as a float or a float array, which must lie from low to high."""
     array = numbers(name, value)
     result = array if array.ndim else float(array)
     if np.count_nonzero(allowed := (low <= result) & (result <= high)) < array.size:
@@ -76,6 +76,7 @@ def probabilities(name: str, value: object, shape: tuple[int, ...]) -> Array:
 
 
 def single(name: str, value: Real) -> float:
+    """The value as one float. An array is refused."""
     if np.ndim(value):
         raise ValueError(f"{name} is an array of shape {np.shape(value)}: give one at a time")
     return float(value)

@@ -40,7 +40,7 @@ def blockwise(function: Callable[..., Real], *arguments: Real, block: int = 2**1
 
 
 def plain(values: Real) -> Real:
-    """A result on its way out: a Python float or an array, and never nan."""
+    """A result as the user gets it: a Python float or an array. A nan is an error."""
     if np.count_nonzero(values != values):
         raise ArithmeticError(
             "the result cannot be computed in floating point: the data, the prior and the value "

@@ -53,7 +53,7 @@ class Coordinate(Value, ABC):
         return self.forward(np.clip(value, self.low, self.high))
 
     def offset(self, value: float, steps: Array) -> Real:
-        """The cuts at value + steps."""
+        """`cut(value + steps)`, with the digits of small steps kept where the coordinate allows."""
         return self.cut(value + steps)
 
     def intervals(self, lows: Array, highs: Array) -> Intervals:
@@ -62,7 +62,7 @@ class Coordinate(Value, ABC):
         return Intervals.union(self.cut(lows[meets]), self.cut(highs[meets]))
 
     def excludes(self, support: Intervals, u: Real) -> Mask:
-        """Whether points lie outside a set by more than rounding."""
+        """Whether each point lies outside a set by more than rounding."""
         lows, highs = np.asarray(self.back(support.lows)), np.asarray(self.back(support.highs))
         padded = Intervals(lows - 1e-15 * abs(lows), highs + 1e-15 * abs(highs))
         return ~padded.contains(self.back(u))
@@ -190,4 +190,5 @@ def coordinate_for(low: float, high: float) -> Coordinate:
 
 
 def _margin(end: float) -> float:
+    """The least distance from an end of the space that floating point resolves well."""
     return max(abs(end) * 2.0**-48, 1 / FAR)

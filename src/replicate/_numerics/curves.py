@@ -64,7 +64,11 @@ class Curve(Value, ABC):
         return True
 
     def rebased(self, support: Intervals) -> tuple[Function, Real]:
-        """The curve as a function plus a constant, split so as to keep its digits on a support."""
+        """The curve as a function plus a constant, such that the function is small on a support.
+
+        Far from its peak a curve is huge, and its changes across the support would be lost in
+        rounding.
+        """
         return self, 0.0
 
     def highest(self, members: Intervals) -> Real:
@@ -73,9 +77,11 @@ class Curve(Value, ABC):
         return float(candidates[np.argmax(self(candidates))])
 
     def sup(self, members: Intervals) -> float:
+        """The most that the curve reaches on a set."""
         return float(np.max(self(self._possible_extremes(members)), initial=-np.inf))
 
     def inf(self, members: Intervals) -> float:
+        """The least that the curve reaches on a set."""
         return float(np.min(self(self._possible_extremes(members)), initial=np.inf))
 
     def level_sets(self, centre: float, spread: float) -> Callable[[float], Intervals]:
@@ -86,6 +92,7 @@ class Curve(Value, ABC):
         return lambda step: self.above(self.top - step * abs(step))
 
     def _possible_extremes(self, members: Intervals) -> Array:
+        """The points at which the curve can be highest or lowest on a set: turns and ends."""
         turns = self.turns[members.contains(self.turns)]
         return np.concatenate([turns, members.lows, members.highs])
 

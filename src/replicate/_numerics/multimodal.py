@@ -24,8 +24,8 @@ _DEPTHS = np.array([1, 4, 16, 64, 256, 1024])
 class Multimodal(Curve):
     """A curve known at a grid that holds all its turning points, and level beyond the grid.
 
-    Values within `tie` are tied. Unless the top is `flat`, that allowance fades near it.
-    `cliffs` are points at which the curve is known to jump.
+    Values within `tie` of each other count as equal. Near a smooth peak that allowance shrinks to
+    0, unless the top is `flat`. `cliffs` are points at which the curve is known to jump.
     """
 
     function: Function = field(compare=False)
@@ -54,9 +54,9 @@ class Multimodal(Curve):
 
     @classmethod
     def survey(cls, function: Function, grid: Array, points: Real, tie: float = TIE) -> Self:
-        """For a costly function that will be asked only about its level at some points.
+        """A curve for a costly function, accurate only in where it crosses its level at `points`.
 
-        The grid must show every turn.
+        The grid must already show every peak and trough.
         """
         grid, values = evaluate(function, np.append(grid, points))
         flat, levels = is_flat(values), np.unique(values[np.searchsorted(grid, points)])
@@ -85,6 +85,7 @@ class Multimodal(Curve):
 
     @cached_property
     def breakpoints(self) -> Array:
+        """The turning points, and points at several depths down each side of each peak."""
         marks = [*self._knots]
         for climb, heights in self._flanks:
             below = np.searchsorted(heights, heights[-1] - _DEPTHS, "right")
@@ -92,7 +93,7 @@ class Multimodal(Curve):
         return np.union1d(self.grid[np.clip(marks, 1, len(self.grid) - 2)], self.cliffs)
 
     def above(self, level: Real, through: Real = np.nan) -> Intervals:
-        """`through` is a point known to be at the level, which saves searching for it."""
+        """Where the curve exceeds a level. Giving a point `through` it saves searching for that."""
         ends = self._crossings(level + self.tie * self.flat, through)
         return Intervals(ends[::2], ends[1::2])
 
@@ -103,6 +104,7 @@ class Multimodal(Curve):
 
     @cached_property
     def _places(self) -> Array:
+        """The grid, with its first and last points moved to the ends of the line."""
         return np.concatenate([[-np.inf], self.grid[1:-1], [np.inf]])
 
     @cached_property
@@ -124,7 +126,10 @@ class Multimodal(Curve):
         return flanks
 
     def _crossings(self, level: Real, through: Real) -> Array:
-        """Where each flank passes a level: its foot if all of it is higher, its peak if none is."""
+        """Where each side of each peak crosses a level.
+
+        A side that is all above the level gives its foot, and one that is all below gives its peak.
+        """
         brackets = []
         for climb, heights in self._flanks:
             index = np.searchsorted(heights, level, "right")
@@ -204,15 +209,18 @@ def outwards(low: float, high: float) -> Array:
 
 
 def evaluate(function: Function, grid: Array) -> tuple[Array, Array]:
+    """The distinct points of a grid in order, and the values of a function at them."""
     grid = np.unique(grid)
     return grid, np.asarray(function(grid))
 
 
 def is_flat(values: Array) -> bool:
+    """Whether the largest value is reached, to rounding, at more than three inner points."""
     return int(np.sum(values[1:-1] > values.max() - TIE)) > 3
 
 
 def _noise(values: Real) -> Real:
+    """How much rounding error a log of this size may carry."""
     return TIE + 1e-13 * np.minimum(np.abs(values), 1e300)
 
 
@@ -239,9 +247,9 @@ def find_turns(values: Array) -> tuple[Indices, Indices, Indices]:
 def pin_turns(
     function: Function, grid: Array, values: Array, levels: Array | None = None
 ) -> tuple[Array, Array]:
-    """Zoom in on each turning point until it is level, then step to a parabola's vertex.
+    """Add points around each turning point until its height is known, and then add its vertex.
 
-    If only some sorted levels matter, a turn is left alone unless pinning could carry it past one.
+    If only some sorted `levels` matter, a turn that cannot reach any of them is left alone.
     """
     for _ in range(30):
         before, turns, after = find_turns(values)
@@ -270,7 +278,7 @@ def pin_turns(
 
 
 def bends(grid: Array, values: Array, deepest: float = 750) -> Array:
-    """New points around each one that is far off the line through its neighbours."""
+    """New points beside each one that lies far off the line through its two neighbours."""
     weight = (grid[1:-1] - grid[:-2]) / (grid[2:] - grid[:-2])
     off_line = np.abs(values[1:-1] - (1 - weight) * values[:-2] - weight * values[2:])
     depth = values.max() - values[1:-1]
@@ -287,6 +295,7 @@ def crossings(grid: Array, values: Array, levels: Array) -> Array:
 
 
 def merge(function: Function, grid: Array, values: Array, new: Array) -> tuple[Array, Array]:
+    """A grid and its values, with some new points added."""
     if not len(new):
         return grid, values
     grid, first = np.unique(np.concatenate([grid, new]), return_index=True)

@@ -24,7 +24,11 @@ _WEIGHTS = 0.3 * (1 + np.exp(-_GRID / 3)) / 2
 
 
 def log_average(df: float, power: int, t: Real, shift: Real) -> Real:
-    """log E[S^power φ(tS − shift)], as the integrand's peak in log S times its width."""
+    """log E[S^power φ(tS − shift)], where φ is the normal density.
+
+    With a power of 1 this is the density of T. It is found as the integrand's height at its peak in
+    log S, times its width.
+    """
     order, pull, stiffness = df + power, t * shift, df + t * t
     root = np.hypot(pull, 2 * np.sqrt(stiffness * order))
     s = np.where(pull > 0, (pull + root) / (2 * stiffness), 2 * order / (root - pull))
@@ -39,7 +43,11 @@ def log_average(df: float, power: int, t: Real, shift: Real) -> Real:
 
 @lru_cache(maxsize=64)
 def _log_width(order: float) -> Callable[[Real], Array]:
-    """In units of the curvature, the width depends on t and the shift only through one share."""
+    """The log width of `log_average`'s integrand, in units set by the curvature at its peak.
+
+    That width depends on t and the shift only through the share of the curvature that `order` makes
+    up, so it is tabulated once against that share.
+    """
     shares = np.sin(np.linspace(1e-4, np.pi / 2, 400))[:, None] ** 2
     d = _STEPS * np.sqrt(shares / order)
     heights = np.exp(-order * (excess(d) + (1 / shares - 1) * np.expm1(d) ** 2 / 2))
@@ -81,7 +89,7 @@ class NoncentralKernel(Unimodal):
 
     @property
     def breakpoints(self) -> Array:
-        """A large t at few degrees of freedom also gives it a corner at 0."""
+        """Points around the peak, and around the corner that a large t at small df puts at 0."""
         bulk, corner = ladder(self.peak, self._width), ladder(0.0, 1 / self.scale)[3:-3]
         return np.append(bulk, corner) if self._width * self.scale > 3 else bulk
 

@@ -17,7 +17,7 @@ _ZOOM = np.linspace(0, 1, 9)[1:-1]
 
 
 def highest(function: Rowwise, grid: Array, rows: Indices) -> Array:
-    """The maximum of each function, from the first to the last point of a grid."""
+    """The maximum of each function between the first and the last point of a grid."""
     values = np.broadcast_to(function(grid, rows[:, None]), (len(rows), len(grid)))
     best, tops = values.argmax(axis=1), values.max(axis=1)
     if (inner := (best > 0) & (best < len(grid) - 1) & (tops > -700) & (tops < -1e-12)).any():

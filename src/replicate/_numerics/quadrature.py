@@ -37,7 +37,7 @@ Integrand = Callable[[Array, Indices], Real]
 
 @dataclass(frozen=True)
 class Rule:
-    """The integrals, with the panels that resolved them: one row of nodes to a panel."""
+    """The value of each integral, and the panels used for them, with a row of nodes for each."""
 
     log_totals: Array
     lows: Array
@@ -47,7 +47,7 @@ class Rule:
 
 
 def ladder(centre: Real, spread: Real) -> Array:
-    """Panel edges that resolve a bump, along a new last axis."""
+    """Panel edges on both sides of a peak with this centre and spread, along a new last axis."""
     return np.asarray(np.asarray(centre)[..., None] + np.asarray(spread)[..., None] * _LADDER)
 
 
@@ -171,13 +171,18 @@ def _examine(log_f: Integrand, low: Array, high: Array, owner: Indices) -> tuple
 
 
 def _add(totals: Array, owner: Indices, logs: Array) -> Array:
+    """Log totals, with each panel's log value added to the integral that owns it."""
     totals = totals.copy()
     np.logaddexp.at(totals, owner, logs)
     return totals
 
 
 def _quarter(low: Array, high: Array, logs: Array) -> tuple[Array, Array]:
-    """Each panel in four: evenly, unless it spans orders of magnitude or plunges from an end."""
+    """Split each panel in four.
+
+    The parts are equal, unless the panel spans orders of magnitude, or its integrand falls steeply
+    from one end.
+    """
     ratio, shares = (high / low)[:, None], np.tile(_QUARTERS, (len(low), 1))
     for order in 1, -1:
         inwards = logs[:, ::order]

@@ -10,7 +10,7 @@ from replicate._numerics.arrays import Real
 
 
 def crossing(function: Callable[[float], Real], before: float, after: float, xtol: float) -> float:
-    """Between a point where the function is negative and one where it is not."""
+    """The point at which a function reaches 0, between a negative value and one that is not."""
     reached = [after]
 
     def tamed(x: float) -> float:
@@ -24,7 +24,10 @@ def crossing(function: Callable[[float], Real], before: float, after: float, xto
 
 
 def first_nonnegative(increasing: Callable[[float], Real]) -> float:
-    """The search starts at 0, with strides of about 1."""
+    """The least point at which an increasing function is not negative.
+
+    The search starts at 0, so the function should change on a scale of about 1.
+    """
     function = cache(increasing)
 
     def reached(x: float) -> bool:

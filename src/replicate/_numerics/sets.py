@@ -23,7 +23,7 @@ class Intervals(Value):
 
     @classmethod
     def union(cls, lows: ArrayLike, highs: ArrayLike) -> Self:
-        """From intervals in any order, which may overlap."""
+        """The set made of some intervals, which may be in any order and may overlap."""
         order = np.argsort(lows)
         starts = np.asarray(lows, float)[order]
         reach = np.maximum.accumulate(np.asarray(highs, float)[order])
@@ -32,7 +32,7 @@ class Intervals(Value):
 
     @classmethod
     def of_points(cls, mask: NDArray[np.bool_]) -> Self:
-        """Those of the points 0, 1, … that are marked."""
+        """The set of those points 0, 1, … for which the mask is true."""
         ends = np.flatnonzero(np.diff(mask, prepend=False, append=False)) - 0.5
         return cls(ends[::2], ends[1::2])
 
@@ -41,6 +41,7 @@ class Intervals(Value):
 
     @property
     def hull(self) -> tuple[Real, Real]:
+        """The lowest and the highest point of the set."""
         return self.lows[0], self.highs[-1]
 
     def contains(self, u: Real) -> NDArray[np.bool_]:

@@ -31,7 +31,11 @@ def log_difference(larger: Real, smaller: Real) -> Real:
 
 
 def log_between(below: Array, above: Array) -> tuple[Real, Real]:
-    """The log mass between two points from their log tails, and the log share that cancelled."""
+    """The log probability between two points, from the log tails below and above each.
+
+    Also the log of the smaller tail over the larger, which is near 0 if subtracting them lost
+    digits.
+    """
     whole, part = np.where(below[1] < above[0], below[::-1], above)
     return log_difference(whole, part), part - whole
 

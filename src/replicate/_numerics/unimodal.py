@@ -35,14 +35,17 @@ class Unimodal(Curve):
 
     @abstractmethod
     def _guess(self, depth: Real, side: Real) -> Real:
-        """Near the point to the left (side −1) or right (+1) of the peak that lies so deep."""
+        """A first guess at the point to one side of the peak where the curve has fallen by `depth`."""
 
     @property
     def turns(self) -> Array:
         return np.atleast_1d(self.peak)
 
     def root(self, depth: Real, side: Real) -> Real:
-        """Newton's method, which cannot fail on a concave curve."""
+        """The point left (side −1) or right (+1) of the peak where it has fallen by `depth`.
+
+        It is found by Newton's method, which cannot fail on a concave curve.
+        """
         u = self._guess(depth, side)
         for _ in range(100):
             step = np.divide(self(u) + depth, self.slope(u))
@@ -107,6 +110,7 @@ class NormalKernel(Unimodal):
         return partial(self._rise, start), self(start)
 
     def _rise(self, start: Real, u: Real) -> Real:
+        """The change in the curve from `start` to u, without subtracting two large numbers."""
         return (start - u) * (u - start + 2 * (start - self.mean)) / (2 * self.sd**2)
 
 
@@ -123,6 +127,7 @@ class BetaKernel(Unimodal):
 
     @cached_property
     def _shares(self) -> tuple[Real, Real]:
+        """The values of θ and of 1 − θ at the peak."""
         return self.a / (self.a + self.b), self.b / (self.a + self.b)
 
     def __call__(self, u: Real) -> Real:
@@ -132,6 +137,7 @@ class BetaKernel(Unimodal):
 
     @staticmethod
     def _far_from_peak(u: Array, a: Array, b: Array) -> Real:
+        """The textbook form of the curve, for where the usual one overflows."""
         ups = np.where(a > 0, a * (special.log_expit(u) - np.log(a / (a + b))), 0.0)
         return ups + np.where(b > 0, b * (special.log_expit(-u) - np.log(b / (a + b))), 0.0)
 

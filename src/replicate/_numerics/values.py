@@ -27,6 +27,7 @@ class Value:
 
 
 def _same(first: object, second: object) -> bool:
+    """Whether two fields are equal, looking inside arrays and tuples."""
     if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
         return np.array_equal(np.asarray(first), np.asarray(second))
     if isinstance(first, tuple) and isinstance(second, tuple):
@@ -41,12 +42,16 @@ def shape_of(record: Value) -> tuple[int, ...]:
 
 
 def select(record: V, shape: tuple[int, ...], index: NDArray[np.intp]) -> V:
-    """The record at some entries of its array fields, once broadcast to a shape and flattened."""
+    """A copy of a record that keeps only some entries of each array field.
+
+    The arrays are broadcast to `shape` and flattened before they are indexed.
+    """
     chosen = {k: np.broadcast_to(array, shape).flat[index] for k, array in _arrays(record).items()}
     return replace(record, **chosen) if chosen else record
 
 
 def _arrays(record: Value) -> dict[str, NDArray[Any]]:
+    """A record's array fields, by name."""
     given = {field.name: getattr(record, field.name) for field in fields(record)}
     return {
         name: each for name, each in given.items() if isinstance(each, np.ndarray) and each.ndim

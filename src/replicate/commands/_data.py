@@ -57,6 +57,7 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Section]:
 
 
 def _from_statistics(arguments: argparse.Namespace, entry: Entry) -> list[BaseModel]:
+    """One model for each value given to the summary options."""
     if stray := given(arguments, *FILE_OPTIONS):
         raise ValueError(f"--{next(iter(stray))} describes a file: add --data FILE")
     needed = [*entry.statistics, *["exposure"] * (entry.model is rb.Poisson)]
@@ -75,6 +76,7 @@ def _from_statistics(arguments: argparse.Namespace, entry: Entry) -> list[BaseMo
 
 
 def _from_sample(arguments: argparse.Namespace, entry: Entry, sample: Sample) -> list[BaseModel]:
+    """One model for each group that was read from the file."""
     if entry.model is rb.TTest:
         return [rb.TTest.from_sample(*(group.values for group in sample.groups))]
     if entry.model is rb.Poisson:
@@ -84,7 +86,7 @@ def _from_sample(arguments: argparse.Namespace, entry: Entry, sample: Sample) ->
 
 
 def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
-    """What was read, what was left out, and which way round the groups are."""
+    """The sentences that say what was read, what was left out, and which group is first."""
     section, count = Section(), sum(len(group.values) for group in sample.groups)
     minus = getattr(arguments, "minus", None)
     header = f"below the header {sample.column!r} on line {sample.header_line}"

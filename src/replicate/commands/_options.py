@@ -85,7 +85,7 @@ def for_each_model(
 
 
 def priors(arguments: argparse.Namespace, count: int) -> list[object]:
-    """One for each of `count` models. A report separates two by a semicolon, so that works too."""
+    """A prior for each of `count` models. Two may come in one option, split by a semicolon."""
     texts = [text for given in arguments.prior for text in given.split(";")]
     if len(texts) not in (1, count):
         raise ValueError(
@@ -103,7 +103,7 @@ def priors(arguments: argparse.Namespace, count: int) -> list[object]:
 
 
 def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Those of some options that were given."""
+    """The value of each of these options that the user gave, by name."""
     return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
 
 

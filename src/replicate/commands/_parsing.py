@@ -53,6 +53,7 @@ def _tidy(text: str) -> str:
 
 
 def _term(text: str) -> tuple[float | None, object]:
+    """The weight, if there is one, and the prior, from text such as "0.8*beta(2, 3)"."""
     if not (term := TERM.fullmatch(text)):
         raise ValueError('give a name and numbers, such as "beta(5, 20)" or "norm(0, 1)"')
     name = term[2].replace("-", "_")
@@ -60,6 +61,7 @@ def _term(text: str) -> tuple[float | None, object]:
 
 
 def _distribution(name: str, text: str) -> object:
+    """The prior with this name, given the text between its parentheses."""
     if name == "normal_gamma":
         return NormalGamma(**_arguments(name, text, ["mean", "tau2", "shape", "rate"]))
     families = {key: f for key, f in vars(stats).items() if isinstance(f, stats.rv_continuous)}
@@ -82,6 +84,7 @@ def _distribution(name: str, text: str) -> object:
 
 
 def _arguments(family: str, text: str, names: list[str]) -> dict[str, float]:
+    """The numbers between a prior's parentheses, by the name of the parameter that each sets."""
     usage = f"write {family}({', '.join(names)})"
     given: dict[str, float] = {}
     for position, piece in enumerate(text.split(",") if text.strip() else []):

@@ -154,6 +154,7 @@ class Difference(Numerical, ByTails):
 
     @cached_property
     def _spread(self) -> Real:
+        """The spreads of g(X) and g(Y), added in quadrature."""
         steps = np.array([-1, 1]) * 0.5
         x, y = self._g(*(m._centre + np.minimum(m._spread, 4) * steps for m in self._both))
         if not self._ranges:
@@ -189,9 +190,11 @@ class Difference(Numerical, ByTails):
         return low, high
 
     def _tail_of_x(self, side: int, within: tuple[float, float], u: Real) -> Real:
+        """The log probability of X to one side of u, with u held within a range."""
         return (self.x._log_cdf if side < 0 else self.x._log_sf)(np.clip(u, *within))
 
     def _g(self, x: Real, y: Real) -> tuple[Array, Array]:
+        """g at the coordinates of X and of Y."""
         if self._ranges:
             x, y = self._ranges[0].value(x), self._ranges[1].value(y)
         return np.asarray(x), np.asarray(y)
@@ -237,7 +240,7 @@ class Difference(Numerical, ByTails):
         return x, y, low + high - length - self._ranges[1].log_jacobian(y)
 
     def _margins(self, d: Real) -> list[tuple[Real, Real]]:
-        """For X and for Y, the logs of the parts of its range before and after the segment."""
+        """For X and for Y, the log lengths of its range before and after the segment."""
         has_low, has_high = np.isfinite(self._ranges[0].ends) if self._ranges else (False, False)
         gap = np.log(np.abs(d))
         return [

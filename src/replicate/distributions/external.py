@@ -109,7 +109,7 @@ def _in_our_family(family: str, given: dict[str, Real], name: str) -> Distributi
 
     if family == "norm":
         return Normal(0.0, scale("sd"), Shift(arguments.real(f"{name} mean", given["loc"])))
-    if np.ndim(loc := given["loc"]) or not abs(loc) < np.inf:
+    if np.ndim(loc := given["loc"]) or not np.isfinite(loc):
         return None
     if family == "gamma":
         return Gamma(shape("a"), 1 / scale(), Log(float(loc)))

@@ -99,6 +99,7 @@ class Tabulated(Numerical):
 
     @cached_property
     def _support(self) -> Intervals:
+        """The stretches between the ends, less any gap in which the density is 0."""
         (nodes, logs), (jumps, sides) = self._samples, self._jumps
         opens = (sides.min(axis=1) == -np.inf) & (sides.max(axis=1) > UNDERFLOW)
         cuts = np.concatenate([self._hull[:1], jumps[opens], self._hull[1:]])

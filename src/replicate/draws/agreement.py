@@ -14,6 +14,7 @@ _REMEDY = "give the prior that the model was fitted with, on the scale of the dr
 
 
 def require_allowed(values: Array, allowed: Mask) -> None:
+    """Refuse posterior draws at values that the prior does not allow."""
     if not np.all(allowed):
         culprit = np.extract(np.logical_not(allowed), values)[0]
         raise ValueError(
@@ -22,7 +23,10 @@ def require_allowed(values: Array, allowed: Mask) -> None:
 
 
 def require_matched(unmatched: Flags, prior: Chains) -> None:
-    """A few hundred prior draws leave a little more unmatched by chance."""
+    """Refuse if too many posterior draws lie where the prior has none.
+
+    With only a few hundred prior draws, a few more do so by chance.
+    """
     if (share := unmatched.mean()) > max(MOST_UNMATCHED, min(15 / prior.draws.size, 0.03)):
         raise ArithmeticError(
             f"{share:.1%} of the posterior draws lie where the prior has no draws, which may be "
@@ -54,7 +58,7 @@ def require_same(prior: Distribution | Chains, own: Chains) -> None:
     distances = np.abs(prior.cdf(values) - own.cdf(values))
     variance = 1 / prior.draws.size if isinstance(prior, Chains) else 0.0
     excess = (distances.max() / MOST_DISTANCE) ** 2 - variance
-    if excess > 1 / own.draws.size and excess > own.time / own.draws.size:
+    if excess > 1 / own.draws.size and excess > own.autocorrelation_time / own.draws.size:
         at = values[distances.argmax()]
         raise ValueError(
             f"the fit's own prior draws contradict the prior: {own.cdf(at):.0%} of them lie at or "

@@ -78,13 +78,13 @@ def from_draws(
 
 
 def _priors(given: reading.Variables, name: str | None) -> dict[str, Distribution | Chains]:
-    """By the name of an element, or of the whole variable."""
+    """The prior of each element of a variable, or one under the name of the whole variable."""
     stem, found = reading.stem(name or reading.UNNAMED), {}
     for key in given:
         if reading.stem(key) == stem and hasattr(type(given[key]), "support"):
             found[key] = recognise(given[key], "prior")
             if found[key]._shape or np.ndim(found[key].support()[0]):
-                raise ValueError("prior has array parameters: give that of one quantity at a time")
+                raise ValueError("prior has array parameters: give that of one quantity at a tau")
     tables = {} if found else reading.elements(given, "prior", name and stem)
     return found | {key: Chains("prior", each, markov=False) for key, each in tables.items()}
 
@@ -128,6 +128,7 @@ def evidence_table(
 
 
 def _row(belief: Belief, hypothesis: float | Interval) -> dict[str, object]:
+    """One row of the table, with as many answers as come before the first refusal."""
     row: dict[str, object] = {"direction": "no answer", "is_bound": False, "reason": ""}
     try:
         if belief.r_hat is not None:

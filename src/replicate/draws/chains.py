@@ -56,7 +56,7 @@ class Chains(Value):
         return float(r_hat), float(array_stats.ess(self.table))
 
     @property
-    def time(self) -> float:
+    def autocorrelation_time(self) -> float:
         """How many draws are worth one independent draw, and at least one."""
         return max(1.0, self.draws.size / self.diagnostics[1]) if self.markov else 1.0
 
@@ -79,7 +79,9 @@ class Chains(Value):
 
     def log_most(self, counts: Real) -> Real:
         """The log of the highest probability that would plausibly give so few draws."""
-        limit = self.time * special.gammaincinv(counts / self.time + 1, CONFIDENCE)
+        limit = self.autocorrelation_time * special.gammaincinv(
+            counts / self.autocorrelation_time + 1, CONFIDENCE
+        )
         return np.minimum(np.log(limit / self.draws.size), 0.0)
 
     def deviations(self, edges: Array) -> Array:
@@ -89,7 +91,7 @@ class Chains(Value):
         return np.asarray((counts - counts.mean(axis=0)) * self.draws.size / runs.size)
 
     def continuous(self, support: Range = LINE) -> Self:
-        """Draws that have a density, dithered if they were saved to few digits."""
+        """The same draws, which must have a density. Rounded ones are spread over their step."""
         values, counts = self._tally
         if values.size < FEWEST_DISTINCT or counts.max() > counts.sum() / 10:
             raise ValueError(
@@ -108,7 +110,7 @@ class Chains(Value):
 
     @property
     def discrete(self) -> bool:
-        """Whether independent draws are nearly all repeats, or whole numbers that often repeat."""
+        """Whether the draws are nearly all repeats, or are whole numbers that often repeat."""
         values, counts = self._tally
         if (values == np.rint(values)).all():
             return bool(counts.mean() > 5 or counts.max() > counts.sum() / 100)
@@ -128,10 +130,10 @@ def apparent_support(*samples: Chains) -> Range:
 
 
 def standard_error(deviations: Array) -> Array:
-    """From rows whose squares add up to a variance, the first of them one for each run.
+    """The standard error of each column, from rows of deviations whose squares add up to it.
 
-    Those are also pooled into sixteenths and quarters, and the largest variance is taken. So slow
-    drift, and chains that disagree, widen the error.
+    The first `RUNS` rows are one for each run of draws. They are also pooled into 16 and into 4,
+    and the largest variance is taken, so that slow drift and chains that disagree widen the error.
     """
     runs, others = deviations[:RUNS], deviations[RUNS:]
     pooled = (runs.reshape(parts, RUNS // parts, *runs.shape[1:]).sum(1) for parts in (RUNS, 16, 4))

@@ -20,7 +20,7 @@ from replicate.distributions.finite import Finite
 from replicate.draws import reading
 from replicate.draws.chains import FEWEST_DISTINCT, Chains, apparent_support
 from replicate.draws.counted import Counted
-from replicate.draws.estimate import Fit
+from replicate.draws.estimate import RatioEstimate
 from replicate.draws.histogram import Reference
 from replicate.draws.smoother import Smoother
 from replicate.inference.conflict import Check
@@ -130,7 +130,7 @@ def check_draws(simulated: ArrayLike, observed: float) -> DrawsCheck:
     )
 
 
-def _density(chains: Chains, observed: float) -> tuple[Fit, float, float]:
+def _density(chains: Chains, observed: float) -> tuple[RatioEstimate, float, float]:
     """The fit; the observation, with any rounding undone; and the least step between values."""
     values = np.unique(chains.draws)
     spread = values[3 * values.size // 4] - values[values.size // 4]
@@ -157,7 +157,7 @@ def _density(chains: Chains, observed: float) -> tuple[Fit, float, float]:
     return Smoother(chains, Reference(), support, support), observed, step
 
 
-def _is_on_plateau(fit: Fit, observed: float) -> bool:
+def _is_on_plateau(fit: RatioEstimate, observed: float) -> bool:
     """Whether the draws look uniform. A density's outermost hundredths may be its shoulders."""
     counts = fit.counts
     if isinstance(fit, Smoother):

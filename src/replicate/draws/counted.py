@@ -12,12 +12,12 @@ from replicate.distributions.external import FromSciPy
 from replicate.distributions.finite import Finite
 from replicate.draws import agreement
 from replicate.draws.chains import FEWEST_DISTINCT, FEWEST_EFFECTIVE, Chains
-from replicate.draws.estimate import FEWEST_NEARBY, Fit
+from replicate.draws.estimate import FEWEST_NEARBY, RatioEstimate
 
 MOST_POINTS = 10**6
 
 
-class Counted(Fit):
+class Counted(RatioEstimate):
     """Draws against the log masses of some values, which may be counts of a prior's `sample`."""
 
     falls = np.array([False, False])  # the values may be mere labels, in no order
@@ -37,6 +37,7 @@ class Counted(Fit):
 
     @classmethod
     def against(cls, chains: Chains, prior: Distribution | Chains) -> Self:
+        """The counts of the draws, set against a discrete prior or against draws of it."""
         chains.require_converged()
         if isinstance(prior, Chains):
             values, counts = np.unique(prior.draws, return_counts=True)
@@ -61,7 +62,7 @@ class Counted(Fit):
         return np.asarray(self._counts[self._index(values)] >= FEWEST_NEARBY)
 
     def unseen(self, prior: Distribution) -> list[Real]:
-        """The log of a prior's mass on the values never drawn, relative to the original's."""
+        """The log of a prior's probability on the values never drawn, over the original prior's."""
         never = ~self.curve.above(-np.inf)
         new, old = prior._log_probability(never), self.prior._log_probability(never)
         return [new - old] if new > -np.inf else []
@@ -69,8 +70,8 @@ class Counted(Fit):
     @property
     def peak(self) -> float | None:
         """The value with the highest ratio, if that would have shown at its neighbours too."""
-        u, time = int(self.curve.values.argmax()), self.chains.time
-        if self._counts[u] < FEWEST_EFFECTIVE * time and self.points.size > FEWEST_DISTINCT:
+        u, tau = int(self.curve.values.argmax()), self.chains.autocorrelation_time
+        if self._counts[u] < FEWEST_EFFECTIVE * tau and self.points.size > FEWEST_DISTINCT:
             raise ArithmeticError(
                 f"the draws are spread over {self.points.size} values, too thinly to rank their "
                 "ratios: give many more draws, or a continuous prior, so that they are smoothed"
@@ -79,7 +80,7 @@ class Counted(Fit):
         expected = self.counts.sum() * np.exp(
             np.extract(nearby > -np.inf, nearby).min() + self.curve.top
         )
-        return float(self.coordinate.values[u]) if expected > 10 * time else None
+        return float(self.coordinate.values[u]) if expected > 10 * tau else None
 
     def encloses(self, ends: Array) -> bool:
         return self.peak is not None
@@ -89,11 +90,12 @@ class Counted(Fit):
 
 
 def _runs(chains: Chains, values: Array) -> Array:
+    """For each run of draws, how far its count of each value is from the runs' mean."""
     return chains.deviations(np.c_[values, np.nextafter(values, np.inf)].ravel())[:, ::2].copy()
 
 
 def _likely_values(prior: Distribution) -> Array:
-    """Those of a discrete distribution, less tails of probability 1e-12 if there are many."""
+    """The values that a discrete prior can take, less tails of 1e-12 if there are many."""
     low, high = prior.support()
     if isinstance(prior, FromSciPy) and (listed := getattr(prior._family, "xk", None)) is not None:
         return np.asarray(listed + (low - listed[0]), dtype=float)

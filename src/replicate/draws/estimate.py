@@ -16,7 +16,7 @@ Z = 1.96  # standard errors, on each side of a 95% interval
 OUTER = 50  # effective draws on one side, which may serve to bound the ratio beyond them
 
 
-class Fit(ABC):
+class RatioEstimate(ABC):
     """The log of the draws' density over a reference density: a prior, or a flat one.
 
     The draws lie in cells. Each has a point, a count, a fitted share of the probability, and a
@@ -36,14 +36,14 @@ class Fit(ABC):
 
     @abstractmethod
     def deviations(self, values: Array) -> Array:
-        """For each value, a column from which `standard_error` follows. They add as errors do."""
+        """A column of deviations for each value, from which `standard_error` gives its error."""
 
     @abstractmethod
     def covers(self, values: Real) -> Flags:
         """Whether there are draws about each value: it is not past them, nor between two modes."""
 
     def corner_error(self, value: float) -> float:
-        """Smoothing would round off a corner, and a hypothesis is a likely place for one."""
+        """The further error at a value if the ratio has a corner there that was smoothed away."""
         return 0.0
 
     @cached_property
@@ -70,7 +70,7 @@ class Fit(ABC):
         within = (heights <= TIE).reshape(3, rise.size, -1).mean(axis=-1)
         least, share, most = np.average(within, axis=1, weights=self.shares * weights)
         noise = standard_error(self.runs @ (weights * (within[1] - share)))
-        unranked = (size - self.counts.sum() + self.chains.time) / size
+        unranked = (size - self.counts.sum() + self.chains.autocorrelation_time) / size
         errors = noise, max(most - share, share - least) / Z, unranked
         strength = (size * share + 1) / (size + 1)
         return level, strength, math.hypot(standard_error(own), corner), math.hypot(*errors)
@@ -81,10 +81,13 @@ class Fit(ABC):
 
     def errors_between(self, low: float, high: float, weights: Array | None) -> tuple[float, float]:
         """The standard errors of an interval's log ratio and of its probability."""
-        inside, (size, time) = self.inside(low, high), (self.chains.draws.size, self.chains.time)
+        inside, (size, tau) = (
+            self.inside(low, high),
+            (self.chains.draws.size, self.chains.autocorrelation_time),
+        )
         scale = np.full(inside.size, 1 / size) if weights is None else weights
         masses = self.shares * scale / (self.shares @ scale)
-        share, unseen = masses @ inside, (size - self.counts.sum() + time) / size
+        share, unseen = masses @ inside, (size - self.counts.sum() + tau) / size
         contrast = masses * inside / share - (0 if weights is None else masses)
         error = float(standard_error(self.at_points[1] @ contrast))
         noise = standard_error(self.runs @ (scale * (inside - share)))
@@ -100,7 +103,7 @@ class Fit(ABC):
         On a side where the ratio `falls` outwards, it is no higher there than its mean over a
         stretch that runs on in among the draws. That mean is a probability over a known one.
         """
-        points, outer = self.points, OUTER * self.chains.time
+        points, outer = self.points, OUTER * self.chains.autocorrelation_time
         left = points[falls[0] & (points > high) & (self.chains.count(-np.inf, points) < outer)]
         right = points[falls[1] & (points < low) & (self.chains.count(points, np.inf) < outer)]
         lows = np.r_[low, np.full(left.size, low), right]

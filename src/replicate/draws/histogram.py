@@ -7,7 +7,7 @@ from scipy import special
 
 from replicate._numerics.arrays import Array, Function
 from replicate.draws.bases import Axis
-from replicate.draws.estimate import Fit
+from replicate.draws.estimate import RatioEstimate
 
 BINS = 112  # for up to 4,000 draws, and then growing as the cube root of their number
 BINS_PER_E_FOLD = 7  # at least, where the draws span many decades
@@ -53,7 +53,7 @@ class Reference:
 
     log_pdf: Function = np.zeros_like
     cdf: Function | None = None
-    fit: Fit | None = None  # if the density was itself smoothed from a sample
+    fit: RatioEstimate | None = None  # if the density was itself smoothed from a sample
 
     def histogram(self, ordered: Array, edges: Array) -> Histogram:
         """Given the two extreme draws, the others are a sample from between them."""

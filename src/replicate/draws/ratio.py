@@ -227,7 +227,7 @@ class FittedRatio(Ratio):
         members &= prior._support
         inset = 0.5 * discrete
         ends = np.asarray(self.coordinate.back(np.c_[members.lows + inset, members.highs - inset]))
-        few = fit.chains.count(*ends.T).sum() < FEWEST_INSIDE * fit.chains.time
+        few = fit.chains.count(*ends.T).sum() < FEWEST_INSIDE * fit.chains.autocorrelation_time
         if not (members and few) or (not discrete and fit.covers(ends).all()):
             return None
         innermost = np.clip(np.median(fit.chains.ordered), *ends.T)

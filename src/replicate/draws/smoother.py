@@ -20,7 +20,7 @@ from replicate.distributions.families import Normal
 from replicate.distributions.numerical import normalise
 from replicate.draws import bases
 from replicate.draws.chains import Chains, Range
-from replicate.draws.estimate import FEWEST_NEARBY, Fit
+from replicate.draws.estimate import FEWEST_NEARBY, RatioEstimate
 from replicate.draws.histogram import Reference, Spacing
 from replicate.draws.regression import Regressions
 
@@ -32,7 +32,7 @@ DOUBT = 0.4  # the weight, in the error alone, of a rough spline's disagreement
 OUTERMOST = 30  # draws, whose spread says whether they pile up against an end
 
 
-class Smoother(Fit):
+class Smoother(RatioEstimate):
     """The fitted log ratio, known from `low` to `high` and held constant beyond.
 
     These are the extreme draws, or the ends of the support where the draws pile up against them.
@@ -62,11 +62,14 @@ class Smoother(Fit):
 
     def _refine(self, spacing: Spacing, inside: Array, at_end: bool) -> bool:
         """Add pieces until the best fit has enough. Say whether it is finite at the ends."""
-        time, log_size = self.chains.time, np.log(self.chains.draws.size / self.chains.time)
+        tau, log_size = (
+            self.chains.autocorrelation_time,
+            np.log(self.chains.draws.size / self.chains.autocorrelation_time),
+        )
         for pieces in PIECES:
             self.bins = bins = self._reference.histogram(inside, spacing.edges(pieces))
             level = float(np.median(bins.log_masses))  # taken out, to keep the coefficients small
-            data = replace(bins, counts=bins.counts / time, log_masses=bins.log_masses - level)
+            data = replace(bins, counts=bins.counts / tau, log_masses=bins.log_masses - level)
             families = [bases.splines(self._axis, spacing.knots(pieces))]
             if pieces == PIECES[0]:  # later, the shapes have already lost to a spline
                 families.append(bases.shapes(self._axis, bins.centres, bins.counts))
@@ -99,7 +102,10 @@ class Smoother(Fit):
     def _link(self) -> Array:
         """The log of each bin's fitted effective count, or of its odds against the rivals."""
         shares = self._weights @ self._curves(self.bins.centres) + self.bins.log_masses
-        return np.asarray(np.minimum(shares, 0) + np.log(self.chains.draws.size / self.chains.time))
+        return np.asarray(
+            np.minimum(shares, 0)
+            + np.log(self.chains.draws.size / self.chains.autocorrelation_time)
+        )
 
     def as_density(self, coordinate: Coordinate) -> Distribution:
         """For a fit against a flat reference, the distribution of the draws that it estimates."""
@@ -150,7 +156,7 @@ class Smoother(Fit):
 
     def _noise(self, values: Array, influence: Array) -> list[Array]:
         """That of the draws, and of the reference if it too comes from draws."""
-        runs, other = self.runs / self.chains.time, self._reference.fit
+        runs, other = self.runs / self.chains.autocorrelation_time, self._reference.fit
         if other is None or self.bins.rivals is None:
             return [runs @ influence, *([other.deviations(values)] if other else [])]
         share, rivals = special.expit(self._link()), other.chains.deviations(self.bins.edges)

@@ -124,6 +124,7 @@ def log_breakdown_of_set(inside: Side, outside: Side) -> float:
             return -np.inf
 
         def odds(level: Decimal) -> Decimal:
+            """The odds ε/(1 − ε) needed to bring the ratios of both sides to this level."""
             if (level < high and level <= down.least) or (level > low and level >= up.most):
                 return Decimal("inf")
             lowering = down.prior * (high - level) / (level - down.least) if level < high else 0

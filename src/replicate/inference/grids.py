@@ -11,7 +11,7 @@ _STEPS = np.linspace(-1, 1, 161)
 
 
 def over(coordinate: Coordinate, spans: list[tuple[float, float]]) -> Array:
-    """Values inside the space that cover some (centre, half-width) spans of u, and the gaps."""
+    """Values that cover some stretches of the coordinate, each a centre and a half-width."""
     widest = np.inf if isinstance(coordinate, Shift) else 3.5
     u = np.concatenate([centre + min(reach, widest) * _STEPS for centre, reach in spans])
     values = np.asarray(coordinate.back(np.clip(u, *coordinate.resolved)))

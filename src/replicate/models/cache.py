@@ -10,10 +10,10 @@ from replicate._numerics.arrays import Array, Real
 
 
 class CachedFunction:
-    """The function at any array of values, with nan where it overflows or is undefined.
+    """A user's function at any array of values, with nan where it overflows or is undefined.
 
-    Its earlier values are reused, so it must not change. Each batch of new values therefore
-    includes a neighbour of one known point, which shows whether it has.
+    Earlier values are reused, so the function must not change. To notice if it has, each batch of
+    new values includes a point right beside one that is known.
     """
 
     def __init__(self, function: Callable[[Any], Any], probes: Array) -> None:
@@ -23,7 +23,7 @@ class CachedFunction:
         self._takes_arrays = False
         self._logs = np.append(self._evaluate(probes), np.nan)
         self._takes_arrays = self._agrees_on_arrays(np.nextafter(probes, -np.inf))
-        self._witness = self._best_known()
+        self._reference_point = self._best_known()
 
     def __call__(self, values: Real) -> Array:
         wanted = np.unique(values)
@@ -33,18 +33,20 @@ class CachedFunction:
             places = np.searchsorted(self._values, new)
             self._logs = np.insert(self._logs, places, self._evaluate(new))
             self._values = np.insert(self._values, places, new)
-            self._witness = self._witness or self._best_known()
+            self._reference_point = self._reference_point or self._best_known()
         return np.asarray(self._logs[np.searchsorted(self._values, values)])
 
     def _best_known(self) -> tuple[float, float] | None:
+        """The known point with the highest finite value, and that value."""
         logs = np.where(np.isfinite(self._logs), self._logs, -np.inf)
         best = logs.argmax()
         return (self._values[best], logs[best]) if logs[best] > -np.inf else None
 
     def _require_unchanged(self) -> None:
-        if self._witness is None:
+        """Raise if the function no longer gives what it gave at the reference point."""
+        if self._reference_point is None:
             return
-        value, before = self._witness
+        value, before = self._reference_point
         value += 1e-14 * abs(value)
         (now,) = self._evaluate(np.array([value]))
         if not abs(now - before) <= 1e-6 + 1e-9 * abs(before):
@@ -53,9 +55,10 @@ class CachedFunction:
                 "or reads a variable that has changed, as in a loop. Bind the data when you "
                 "define it, as in lambda t, y=y: ..."
             )
-        self._witness = value, now
+        self._reference_point = value, now
 
     def _evaluate(self, values: Array) -> Array:
+        """The function at new values: in one call if it takes arrays, or else one at a time."""
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             if self._takes_arrays and len(values) > 1:
                 try:
@@ -65,6 +68,7 @@ class CachedFunction:
             return np.array([self._one(value) for value in values])
 
     def _one(self, value: float) -> float:
+        """The function at one value. If it raises, the error is kept and the result is nan."""
         try:
             result = self.function(value)
         except (ArithmeticError, ValueError) as error:

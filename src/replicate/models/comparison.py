@@ -71,7 +71,10 @@ def compare(first: Belief, second: Belief, by: Contrast = "difference") -> Belie
 def _contrast(
     first: Belief, second: Belief, by: Contrast
 ) -> tuple[Coordinate, tuple[Range, Range] | None]:
-    """Each contrast is a difference: of the parameters, of their logs, or of their logits."""
+    """The coordinate of a contrast, and the function g such that it is g(first) − g(second).
+
+    Every contrast is a difference: of the parameters, of their logs, or of their logits.
+    """
     x, y = first._ratio.coordinate, second._ratio.coordinate
     if by not in ("difference", "ratio", "odds_ratio"):
         raise ValueError(f"by={by!r} is unknown: give 'difference', 'ratio' or 'odds_ratio'")

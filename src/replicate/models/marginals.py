@@ -86,6 +86,7 @@ class Marginals:
         return (pi.alpha - q.alpha) * log_variance - change * np.exp(-log_variance) - scatter
 
     def _belief(self, prior: NormalGamma, numbers: Numbers) -> Belief:
+        """The belief under a prior, which `numbers` gives again with its mean from the origin."""
         nuisance = replace(self, prior=prior)
         if self.unit is None:
             return Belief(self.model, "the mean", self._ratio_of_mean(numbers), prior, nuisance)
@@ -108,6 +109,7 @@ class Marginals:
         return formulas.normal_gamma_posterior(numbers, *self.sample)
 
     def _centred(self, prior: object) -> Numbers:
+        """A prior's four numbers, with its mean measured from the origin."""
         numbers = read_normal_gamma(prior, "q")._centred_on(self.origin)
         arguments.single("a hyperparameter of q", sum(numbers))
         return numbers

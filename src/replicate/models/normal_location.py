@@ -109,7 +109,10 @@ class NormalLocation(SamplingModel):
         return NormalKernel(coordinate.forward(self.observed), self.standard_error)
 
     def _coordinate(self, prior: Distribution | None) -> Shift:
-        """Centred where the posterior lies, unless 0 will do: a prior may have a pole there."""
+        """Measure the mean from near the posterior, if it lies too far from 0 to keep its digits.
+
+        Otherwise keep the origin at 0, where a prior may have a pole.
+        """
         if isinstance(prior, Normal):
             return Shift(np.where(prior.sigma > self.standard_error, self.observed, prior.mu)[()])
         if prior is None or np.ndim(self.observed + self.standard_error):

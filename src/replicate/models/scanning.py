@@ -39,7 +39,7 @@ class UndefinedError(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Scanned(Multimodal):
-    """A log likelihood that is its own only on the `trusted` range of the coordinate."""
+    """A log likelihood that is known on the `trusted` range, and held level outside it."""
 
     trusted: tuple[float, float] = (-np.inf, np.inf)
     why_unknown = (
@@ -107,7 +107,10 @@ def _held(
     matters: NDArray[np.bool_],
     u: Real,
 ) -> Real:
-    """The log likelihood, held level beyond where it is trusted, and −∞ in harmless holes."""
+    """The log likelihood, held level outside the trusted range.
+
+    Inside it, a nan becomes −∞ where the posterior has no mass, and is an error where it has.
+    """
     u = np.clip(u, *trusted)
     logs = np.asarray(log_likelihood(coordinate.back(np.clip(u, *coordinate.resolved))))
     if np.isinf(u).any() and not isinstance(coordinate, Shift):  # at the very end of the space

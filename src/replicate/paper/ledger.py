@@ -39,6 +39,7 @@ def judge(claim: Claim, formula: Formula) -> tuple[float, str]:
 
 
 def with_slips(names: Iterable[str]) -> Formula:
+    """The function that computes a printed number as someone who made these slips would."""
     formula: Formula = Claim.compute
     for name in names:
         if name not in SLIPS:
@@ -48,6 +49,7 @@ def with_slips(names: Iterable[str]) -> Formula:
 
 
 def audit(claim: Claim) -> Entry:
+    """The verdict on one printed number, and any way in which it contradicts the list."""
     value, verdict = judge(claim, Claim.compute)
     listed = read_rows("discrepancies.csv").get(claim.id)
     slips = tuple(listed["slips"].split()) if listed else ()

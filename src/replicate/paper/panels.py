@@ -114,6 +114,7 @@ def paths(section: Section, beliefs: Sequence[rb.Belief], rivals: Sequence[Pair]
 def _panels(
     section: Section, kind: str, title: str, height: float = 3.3
 ) -> Iterator[list[tuple[Axes, str]]]:
+    """A figure with one panel for each sample. It yields each panel with its label."""
     name = "_".join(filter(None, [section.part.notebook, section.part.factor, kind]))
     labels = section.given.labels
     with figure(name, title, section.given.output_dir, len(labels), height=height) as axes:
@@ -121,7 +122,7 @@ def _panels(
 
 
 def _span(name: str, values: Sequence[float], given: Parameters) -> Floats:
-    """Values of one hyperparameter around the rivals'. Those of a mean take in the samples too."""
+    """A grid for one hyperparameter that covers the rivals, and for a mean the samples too."""
     points = [*values, given.prior[name]]
     if name != "prior_mean":
         return np.geomspace(min(points) / 4, max(points) * 4, 60)

@@ -89,7 +89,7 @@ def read_parameters(notebook: str, namespace: Values) -> Parameters:
 
 
 def _literal(value: object) -> object:
-    """`papermill -p` passes a list as text, and YAML passes 1e-2 as text."""
+    """A parameter as Python would read it, since papermill passes lists and 1e-2 as text."""
     if isinstance(value, str):
         with suppress(ValueError, SyntaxError):
             return ast.literal_eval(value)
@@ -97,6 +97,7 @@ def _literal(value: object) -> object:
 
 
 def _number(name: str, given: object, label: str = "") -> float:
+    """A parameter as a finite float, which must be positive unless its name is in `SIGNED`."""
     value = _literal(given)
     if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
         raise ValueError(f"{label or name}={given!r} is not a finite number: give one, such as 2.5")
@@ -106,6 +107,7 @@ def _number(name: str, given: object, label: str = "") -> float:
 
 
 def _samples(statistics: Values) -> list[Values]:
+    """The statistics of each sample, from one number or one list for each statistic."""
     lists = {name: v if isinstance(v, list | tuple) else [v] for name, v in statistics.items()}
     lengths = {name: len(values) for name, values in lists.items()}
     count = max(lengths.values())
@@ -118,6 +120,7 @@ def _samples(statistics: Values) -> list[Values]:
 
 
 def _directions(given: object, parts: list[Part]) -> dict[str, list[Pair]]:
+    """The user's rival priors, by the name of the part of the prior that they vary."""
     names = [part.name for part in parts]
     by_part = {} if given is None else {names[0]: given} if len(names) == 1 else given
     if not isinstance(by_part, dict) or not by_part.keys() <= set(names):
@@ -126,6 +129,7 @@ def _directions(given: object, parts: list[Part]) -> dict[str, list[Pair]]:
 
 
 def _pairs(part: Part, pairs: Any) -> list[Pair]:
+    """The two hyperparameters of each rival, checked."""
     filled = isinstance(pairs, list | tuple) and len(pairs) > 0
     if not filled or not all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs):
         raise ValueError(f"directions={pairs!r} is not a list of pairs [{', '.join(part.symbols)}]")

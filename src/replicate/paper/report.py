@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from replicate.paper import figures, ledger, text
+from replicate.paper import figures, ledger, text, verdicts
 from replicate.paper.ledger import Entry
 from replicate.paper.parts import LEVEL
 from replicate.paper.slips import SLIPS
@@ -57,7 +57,7 @@ def write(entries: Sequence[Entry], out: Path, in_checkout: bool) -> None:
         by_sd=f"{invariant.tail_probability:.4f}",
         **{kind: _discrepancies(each) for kind, each in discrepancies.items()},
         **{
-            verdict: formulas.table(case for case in cases if case[0] == verdict)
+            verdict: verdicts.table(case for case in cases if case[0] == verdict)
             for verdict in ("wrong", "right", "conditional")
         },
     )
@@ -71,6 +71,7 @@ def _read(out: Path, name: str) -> list[list[str]]:
 
 
 def _table(entries: Sequence[Entry], notebooks: str) -> str:
+    """One of the paper's tables as Markdown, with its heading and its links."""
     claim = entries[0].claim
     notebook, file = f"{claim.part.notebook}.ipynb", f"{claim.id.split('.')[0]}.csv"
     cells = [[*map(text.number, e.claim.direction), *text.side_by_side(e)] for e in entries]
@@ -86,6 +87,7 @@ def _text_row(entry: Entry) -> list[str]:
 
 
 def _discrepancies(entries: Sequence[Entry]) -> str:
+    """A Markdown table of discrepancies, with what their slips give back if they have any."""
     rows = []
     for entry in entries:
         claim = entry.claim

@@ -90,6 +90,7 @@ def _kill(kernel: AsyncKernelManager) -> None:
 def _execute(
     path: Path, parameters: dict[str, object], kernel: type[AsyncKernelManager]
 ) -> NotebookNode:
+    """Run one notebook, and raise `NotebookError` if it does not reach its end."""
     loop = ensure_event_loop()  # papermill would open one for this thread and leave it open
     try:
         notebook: NotebookNode = papermill.execute_notebook(

@@ -33,6 +33,7 @@ def _one_sided(claim: Claim, _: Formula) -> float:
 
 
 def _misprinted_scale(claim: Claim, _: Formula) -> float:
+    """The tail (12) or the mean's factor of (13), with σ̃² as the paper prints it."""
     n, mean = claim.data["n"], claim.data["mean"]
     centre, tau2, shape, rate = claim.part.prior.values()
     df, squares = n + 2 * shape - 1, 2 * rate + (n - 1) * claim.data["variance"]
@@ -52,6 +53,7 @@ def _tau_for_tau2(claim: Claim, formula: Formula) -> float:
 
 
 def _repeated(claim: Claim, _: Formula) -> float:
+    """The value that the paper prints for the same quantity in the first sample."""
     twins = (c for c in read_claims() if (c.part, c.quantity) == (claim.part, claim.quantity))
     return float(next(twins).printed)
 
@@ -67,6 +69,7 @@ def _cut(claim: Claim, formula: Formula) -> float:
 
 
 def _one_digit(claim: Claim, formula: Formula) -> float:
+    """The right value, with the one digit changed that brings it nearest the printed one."""
     value = formula(claim)
     error = float(claim.printed) - value
     return value + round(error, -math.floor(math.log10(abs(error))))

@@ -157,6 +157,7 @@ def _require_one_peak(excess: Function, truth: Distribution, low: Real, high: Re
 
 
 def _read_question(prior: Distribution, hypothesis: object, delta: float) -> tuple[float, float]:
+    """The value to assess and the least difference that matters, both checked."""
     if isinstance(hypothesis, Interval):
         raise ValueError(
             f"hypothesis={hypothesis} has no bias of its own: give the value at its centre or its "

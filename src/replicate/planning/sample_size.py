@@ -176,6 +176,8 @@ def _search(biases: Callable[[int], Array], targets: Array, least: int) -> tuple
 
 
 def _builder(design: object) -> Callable[[int], Design]:
+    """A function from a size to a design, from a model class or from a function that is one."""
+
     def build(n: int) -> Design:
         if isinstance(design, type) and issubclass(design, Design):
             return design.of_size(n)
@@ -192,6 +194,7 @@ def _builder(design: object) -> Callable[[int], Design]:
 
 
 def _accepts(build: Callable[[int], Design], n: int) -> bool:
+    """Whether a design of this size is allowed."""
     try:
         build(n)
     except ValueError:

@@ -95,6 +95,7 @@ def assess(
 
 
 def _update(model: object, prior: object, parameter: str | None) -> Belief:
+    """The belief to assess, from a model and a prior or as it was given."""
     if parameter is not None and not getattr(model, "parameters", ()):
         raise ValueError(f"parameter={parameter!r} is for NormalLocationScale only: leave it out")
     if isinstance(model, Belief):
@@ -121,6 +122,7 @@ def _family(belief: Belief) -> Widening | None:
 
 
 def _setting(belief: Belief) -> Section:
+    """The sentences that say what the data and the prior are."""
     section = Section()
     if (model := belief.model) is not None:
         section.say(f"Data: {model.describe()}.", model=type(model).__name__, **model.statistics)
@@ -137,6 +139,7 @@ def _setting(belief: Belief) -> Section:
 
 
 def _evidence(section: Section, belief: Belief, hypothesis: float | Interval) -> Evidence | None:
+    """Say what the evidence is, and return it. If it cannot be given, say why."""
     with section.attempt(
         f"evidence about {words.hypothesis(hypothesis).removeprefix('the value ')}"
     ):
@@ -163,6 +166,7 @@ def _evidence(section: Section, belief: Belief, hypothesis: float | Interval) ->
 def _conflict(
     section: Section, belief: Belief, given: Check | Checks | None, threshold: float
 ) -> tuple[Check, ...]:
+    """Say whether the prior conflicts with the data, and return the check of each part."""
     with section.attempt("tail probability"):
         if given is None:
             if belief.model is None:
@@ -193,7 +197,7 @@ def _overturning(
     hypothesis: float | Interval,
     evidence: Evidence,
 ) -> None:
-    """By contamination, and by width."""
+    """Say what weight of another prior, and what width of this one, overturn the evidence."""
     by_mixing = by_width = ""
     with section.attempt("breakdown point"):
         log_point = float(belief.log_breakdown(hypothesis))
@@ -260,6 +264,7 @@ def _ranges(
     region: Region | None,
     epsilon: float,
 ) -> None:
+    """Say how far a weight ε of any other prior can move the evidence or the region."""
     mixing = f"With up to {percent(epsilon)} of any other prior for {belief.parameter} mixed in,"
     if hypothesis is not None:
         with section.attempt("range of the evidence"):
@@ -282,6 +287,7 @@ def _ranges(
 
 
 def _glossary(evidence: Evidence | None, checks: tuple[Check, ...]) -> Section:
+    """The definitions of the terms that this report uses."""
     terms = []
     if evidence is not None:
         terms += ["The ratio is the factor by which the data multiply belief."]

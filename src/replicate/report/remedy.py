@@ -20,7 +20,7 @@ def remedy(
     gamma: float,
     epsilon: float,
 ) -> Section:
-    """Without a belief whose own model made the check, there is only advice."""
+    """The section on what to do. Without a belief to refit, it holds only advice."""
     section = Section("What to do about the conflict")
     section.say("Check the data and their units, then what the prior was based on.")
     if belief is None or not 0 < threshold < 1:
@@ -78,6 +78,7 @@ def _as_typed(model: BaseModel, prior: object, threshold: float) -> tuple[object
 def _results(
     section: Section, belief: Belief, key: str, hypothesis: float | Interval | None, gamma: float
 ) -> None:
+    """Say what the region and the evidence are under another prior, under keys named `key`."""
     region = belief.credible_region(gamma)
     text = f"Under it, the relative belief region is {words.region(region, belief)}"
     section.record(**{f"{key}_credible_region": region.intervals})

@@ -58,6 +58,7 @@ class GeometricContamination(Contamination):
     kind = "geometric"
 
     def _at(self, epsilon: float) -> Belief:
+        """The belief under c(ε) π^(1 − ε) q^ε."""
         if self._moving_nuisance:
             return self._with_fixed_part_restored(
                 self._moving_nuisance.geometric_mixture(self.q, epsilon)

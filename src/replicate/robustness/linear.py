@@ -108,6 +108,7 @@ class LinearContamination(Contamination):
 
     @cached_property
     def _log_rho(self) -> float:
+        """The log of ρ = m_Q(x)/m(x), where Q is the prior at the end of the path."""
         log_marginal = self._end._ratio.log_marginal
         if self._moving_nuisance and self._under_whole_q:
             # The model compares the whole priors. Add the effect of any part that was put back.

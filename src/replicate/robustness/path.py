@@ -212,6 +212,7 @@ class Contamination(Value, ABC):
 
 
 def _finite(derivative: Real) -> Real:
+    """A derivative as the user gets it. One that overflowed is an error."""
     if np.isinf(derivative).any():
         raise OverflowError(
             "the derivative is too large for floating point: compare the log ratios of "

@@ -152,6 +152,7 @@ class Table:
         return file
 
     def _rows(self, lines: Iterable[str], after: int) -> Iterator[Row]:
+        """The rows in some lines of the file, numbered as if `after` lines came before them."""
         reader = csv.reader(
             map(_trimmed, lines), delimiter=self.separator, skipinitialspace=True, strict=True
         )
