@@ -35,7 +35,7 @@ class Unimodal(Curve):
 
     @abstractmethod
     def _guess(self, depth: Real, side: Real) -> Real:
-        """A first guess at the point to one side of the peak where the curve has fallen by `depth`."""
+        """A first guess at `root`."""
 
     @property
     def turns(self) -> Array:
