@@ -8,7 +8,8 @@
 Where a paper has a misprint, the function computes what is true and its docstring says so.
 
 Under conflict these numbers outgrow floating point, so most are held as logs: `log_rb` is the log
-of RB, a quotient is a difference, and `np.logaddexp` is a sum. Any number may be an array.
+of RB, a quotient is a difference, and `np.logaddexp` is a sum. A derivative can be negative, so it
+is a plain number: `exp_difference(log_a, log_b)` is a − b, and `exp_times(log_a, b)` is a · b.
 
 =========  =========================================================================
 x, T(x)    the data, and a sufficient statistic
@@ -83,11 +84,12 @@ def log_content_bounds(
         lower = Π(A|x) / (1 + ε* r(Aᶜ))        upper = (Π(A|x) + ε* r(A)) / (1 + ε* r(A))
 
     Here ε* = ε/(1 − ε), r(A) is the largest RB in A, and Π(A|x) is the content of A. Their
-    difference is δ(A), parts (iii) and (iv).
+    difference is δ(A), which is part (iii). Part (iv) is that δ(Aᶜ) = δ(A).
     """
-    pull_in, pull_out = (special.logit(epsilon) + log_r for log_r in (log_r_inside, log_r_outside))
-    lower = log_content - np.logaddexp(0, pull_out)
-    upper = np.logaddexp(log_content - np.logaddexp(0, pull_in), special.log_expit(pull_in))
+    log_epsilon_star = special.logit(epsilon)
+    inside, outside = log_epsilon_star + log_r_inside, log_epsilon_star + log_r_outside
+    lower = log_content - np.logaddexp(0, outside)
+    upper = np.logaddexp(log_content, inside) - np.logaddexp(0, inside)
     return lower, upper
 
 
@@ -98,7 +100,8 @@ def credible_region_range(content: Real, r_most: Real, r_outside: Real, epsilon:
     with the fraction (5), and so with r(Aᶜ), which C makes as small as it can be. On a finite space
     every point must have some prior probability.
 
-    Corrected: the δ(C) printed after the proposition has 1 − r where r(Ψ) − r belongs.
+    Corrected: the δ(C) printed after the proposition has 1 − r where r(Ψ) − r belongs, and for r
+    takes the least RB inside C where it needs r(Cᶜ), the largest outside.
     """
     odds = epsilon / (1 - epsilon)
     fraction_5 = (r_outside - r_most) / (1 + odds * r_outside)
@@ -116,7 +119,7 @@ def log_contaminated_ratio(log_rb: Real, log_rho: Real, epsilon: Real) -> Real:
 
 def ratio_derivative(log_rb: Real, log_rho: Real) -> Real:
     """Proposition 3, (7): the derivative of the ratio is RB · (1 − ρ)."""
-    return difference(log_rb, log_rb + log_rho)
+    return exp_difference(log_rb, log_rb + log_rho)
 
 
 def strength_derivative(log_rho: Real, log_q_of_a: Real, log_pi_of_a: Real) -> Real:
@@ -124,12 +127,12 @@ def strength_derivative(log_rho: Real, log_q_of_a: Real, log_pi_of_a: Real) -> R
 
     A is the set on which RB(ψ) ≤ RB(ψ₀). The same holds for any set that does not move with ε.
     """
-    return difference(log_rho + log_q_of_a, log_rho + log_pi_of_a)
+    return exp_difference(log_rho + log_q_of_a, log_rho + log_pi_of_a)
 
 
 def density_derivative(log_rho: Real, log_q_given_x: Real, log_pi_given_x: Real) -> Real:
     """Proposition 5: the derivative of the posterior density is ρ{q(ψ₀|x) − π(ψ₀|x)}."""
-    return difference(log_rho + log_q_given_x, log_rho + log_pi_given_x)
+    return exp_difference(log_rho + log_q_given_x, log_rho + log_pi_given_x)
 
 
 # ---- Section 4.2: the prior of the nuisance parameters, given ψ, moves towards Q -----------------
@@ -137,7 +140,7 @@ def density_derivative(log_rho: Real, log_q_given_x: Real, log_pi_given_x: Real)
 
 def conditional_ratio_derivative(log_rb: Real, log_rb_q: Real, log_rho: Real) -> Real:
     """Proposition 6: the derivative of the ratio is ρ(RB_Q − RB), with RB_Q the ratio under Q."""
-    return difference(log_rho + log_rb_q, log_rho + log_rb)
+    return exp_difference(log_rho + log_rb_q, log_rho + log_rb)
 
 
 class Boundary(NamedTuple):
@@ -159,11 +162,13 @@ def conditional_strength_derivative(
         ρ{Q(A|x) − Π(A|x)}  +  Σⱼ π(ψⱼ|x) {ℓ(ψ₀) − ℓ(ψⱼ)} / |(log RB)′(ψⱼ)|
 
     The first term is Proposition 4, for A held fixed. The sum is the probability that crosses the
-    boundaries of A as they move, and a discrete space has none. ℓ(ψ) is the derivative in ε of
-    log m(x|ψ), and `growth(ψ, log_k)` gives k · ℓ(ψ), since ℓ alone can overflow.
+    boundaries ψⱼ of A as they move, for a real ψ whose RB is not level there. A discrete space has
+    no such sum, but there the strength jumps if Q breaks a tie with ψ₀. ℓ(ψ) is the derivative in
+    ε of log m(x|ψ), and `growth(ψ, log_k)` gives k · ℓ(ψ), since ℓ alone can overflow.
 
     The paper holds the posterior fixed, and so prints 0 for a discrete space. For a continuous one
-    it prints ρ RB_Q g(RB|x), which is positive even when Q = Π and nothing moves.
+    it also takes a bound for an equality, and prints ρ RB_Q(ψ₀) g(RB(ψ₀)), with g the posterior
+    density of RB. That is positive even when Q = Π and nothing moves.
     """
     derivative = fixed_set_derivative
     for psi_j, log_density, slope in boundaries:
@@ -253,9 +258,8 @@ def whole_ratio_derivative(log_rb: Real, log_rb_q: Real, log_rho: Real, log_w: R
 
     The paper prints Proposition 6 again, which this equals only if w = 1 or m_Q(x|ψ) = m(x|ψ).
     """
-    return ratio_derivative(log_rb, log_rho) + difference(
-        log_w + log_rho + log_rb_q, log_w + log_rb
-    )
+    added = np.logaddexp(log_rb, log_w + log_rho + log_rb_q)
+    return exp_difference(added, log_rb + np.logaddexp(log_rho, log_w))
 
 
 # Example 3: a normal sample with mean x̄ and variance s². V is s², θ₁ is σ², and θ₂ is μ.
@@ -319,9 +323,10 @@ def log_posterior(log_prior: Real, log_m_given_psi: Real, log_m: Real) -> Real:
 
 
 def log_geometric_prior(first: Real, second: Real, epsilon: float) -> Real:
-    """The contaminated prior c(ε) π^(1 − ε) q^ε has the log density (1 − ε) log π + ε log q + c.
+    """The contaminated prior c(ε) π^(1 − ε) q^ε has the log density (1 − ε) log π + ε log q.
 
-    So within an exponential family, its natural parameters are this same mean of π's and q's.
+    That leaves out the constant log c(ε). Within an exponential family, the natural parameters are
+    this same weighted mean of π's and q's.
     """
     return (1 - epsilon) * first + epsilon * second
 
@@ -331,7 +336,7 @@ def geometric_ratio_derivative(log_rb: Real, prior_mean_l: Real, posterior_mean_
 
     The last line of Appendix A has RB · E(L|x): it loses a sign, and c′(0) = −E(L).
     """
-    return product(log_rb, prior_mean_l - posterior_mean_l)
+    return exp_times(log_rb, prior_mean_l - posterior_mean_l)
 
 
 def geometric_strength_derivative(log_s: Real, mean_l_in_a: Real, posterior_mean_l: Real) -> Real:
@@ -339,7 +344,7 @@ def geometric_strength_derivative(log_s: Real, mean_l_in_a: Real, posterior_mean
 
     The integral is S times the posterior mean of L within A.
     """
-    return product(log_s, mean_l_in_a - posterior_mean_l)
+    return exp_times(log_s, mean_l_in_a - posterior_mean_l)
 
 
 # ---- What follows from (6), though neither paper states it ---------------------------------------
@@ -360,14 +365,14 @@ def log_breakdown(log_rb: Real, log_r_least: Real, log_r_most: Real) -> Real:
 def log_distance(log_a: Real, log_b: Real) -> Real:
     """log |a − b|."""
     larger, smaller = np.maximum(log_a, log_b), np.minimum(log_a, log_b)
-    return np.where(larger > smaller, larger + np.log(-np.expm1(smaller - larger)), -np.inf)
+    return np.where(larger == smaller, -np.inf, larger + np.log(-np.expm1(smaller - larger)))
 
 
-def difference(log_a: Real, log_b: Real) -> Real:
+def exp_difference(log_a: Real, log_b: Real) -> Real:
     """a − b, even if a and b are each too large for floating point."""
-    return product(log_distance(log_a, log_b), np.where(log_a >= log_b, 1.0, -1.0))
+    return exp_times(log_distance(log_a, log_b), np.where(log_a >= log_b, 1.0, -1.0))
 
 
-def product(log_a: Real, b: Real) -> Real:
+def exp_times(log_a: Real, b: Real) -> Real:
     """a · b, even if a is too large for floating point. It is 0 if a is, whatever b is."""
     return np.where(log_a == -np.inf, 0.0, np.sign(b) * np.exp(log_a + np.log(np.abs(b))))[()]

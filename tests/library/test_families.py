@@ -163,3 +163,21 @@ def test_the_ratios_of_an_array_are_those_of_each_posterior(build, prior, statis
     step = len(statistics) // 11
     apart = [build(each).update(prior).evidence(0.4).log_ratio for each in statistics[::step]]
     assert together[::step] == pytest.approx(apart, abs=1e-8)
+
+
+def test_a_quantile_in_a_gap_is_the_end_before_it():
+    assert rb.Mixture([stats.uniform(0, 1), stats.uniform(9, 1)]).icdf(0.5) == pytest.approx(1)
+
+
+def test_any_continuous_distribution_widens_by_a_positive_factor():
+    prior = rb.Mixture([stats.logistic(1, 2)])
+    assert prior.widened(3).cdf(5) == pytest.approx(stats.logistic.cdf(5, 1, 6))
+    with pytest.raises(ValueError, match="c=-1"):
+        prior.widened(-1)
+
+
+def test_a_mixture_with_array_parameters_gives_ratios():
+    model, prior = rb.NormalLocation(10, 0.8, 1), stats.norm([0, 1], 1)
+    assert model.update(rb.Mixture([prior])).ratio(0.5) == pytest.approx(
+        model.update(prior).ratio(0.5)
+    )

@@ -35,18 +35,29 @@ FORMS = {
         ],
     ),
     "flat": (TRIALS, 0.7, [FLAT, stats.uniform(), stats.Uniform(a=0, b=1)]),
+    "Jeffreys": (TRIALS, 0.7, [stats.beta(0.5, 0.5), stats.arcsine()]),
     "gamma": (
         EVENTS,
         9,
         [
             stats.gamma(12, scale=0.5),
             NEW["gamma"](a=12) / 2,
+            stats.chi2(24, scale=0.25),
+            stats.erlang(12, scale=0.5),
             rb.Poisson(10, 1).update(stats.gamma(2)).posterior,
         ],
     ),
     "exponential": (EVENTS, 12, [stats.expon(scale=9), stats.gamma(1, scale=9)]),
     "inverse gamma": (EVENTS, 9, [stats.invgamma(9, scale=40), NEW["invgamma"](a=9) * 40]),
-    "log-normal": (EVENTS, 9, [stats.lognorm(0.3, scale=5), NEW["lognorm"](s=0.3) * 5]),
+    "log-normal": (
+        EVENTS,
+        9,
+        [
+            stats.lognorm(0.3, scale=5),
+            NEW["lognorm"](s=0.3) * 5,
+            5 * stats.exp(stats.Normal(sigma=0.3)),
+        ],
+    ),
     "half-normal rate": (EVENTS, 9, [stats.halfnorm(0, 4), NEW["halfnorm"]() * 4]),
     "gamma for a mean": (MEAN, 0.6, [stats.gamma(30, scale=0.1), NEW["gamma"](a=30) * 0.1]),
     "Cauchy": (

@@ -106,7 +106,7 @@ class Distribution(Value, ABC):
             u = self._quantile(share)
             return self._coordinate.back(np.rint(u) if self.discrete else u)
 
-        arguments.single("a parameter of this distribution", self._spread)
+        arguments.single("a parameter of this distribution", np.empty(self._shape))
         return plain(np.vectorize(one, otypes=[float])(arguments.fraction("p", p)))
 
     @quiet
@@ -118,7 +118,7 @@ class Distribution(Value, ABC):
     @quiet
     def mean(self) -> Real:
         """The expected value."""
-        arguments.single("a parameter of this distribution", self._spread)
+        arguments.single("a parameter of this distribution", np.empty(self._shape))
         coordinate = self._coordinate
         if not isinstance(coordinate, Log):
             return self._expect(coordinate.back)
@@ -136,9 +136,10 @@ class Distribution(Value, ABC):
         u = self._coordinate.forward(than)
         return self._log_probability_no_higher(self._density_curve(u), u)
 
-    def widened(self, c: Real) -> "Distribution":
+    @quiet
+    def widened(self, c: float) -> "Distribution":
         """The distribution with its spread multiplied by c, by the rule of its family."""
-        raise ArithmeticError("a prior on finitely many values has no width to change")
+        return self._widened(arguments.single("c", arguments.positive("c", c)))
 
     def describe(self) -> str:
         """The distribution in words."""
@@ -273,7 +274,9 @@ class Distribution(Value, ABC):
                 return float(np.log1p(-share) - self._log_sf(start + stride * step))
             return float(self._log_cdf(start + stride * step) - np.log(share))
 
-        return start + stride * first_nonnegative(surplus)
+        u, ends = start + stride * first_nonnegative(surplus), self._support.highs
+        in_a_gap = ends[0] < u and not self._support.contains(u)  # where the cdf is level
+        return float(ends[ends < u][-1]) - 0.5 * self.discrete if in_a_gap else u
 
     def _expect(self, function: Function, members: Intervals = LINE) -> float:
         """The mean of a function of u, conditional on a set of positive probability."""
@@ -315,6 +318,10 @@ class Distribution(Value, ABC):
         """About one standard deviation, on the quantity's own scale."""
         back = self._coordinate.back
         return (back(self._centre + self._spread) - back(self._centre - self._spread)) / 2
+
+    def _widened(self, c: Real) -> "Distribution":
+        """`widened`, for a factor that has been checked and may be an array."""
+        raise ArithmeticError("only a continuous prior has a width to change")
 
     def _exactly_on(self, coordinate: Coordinate) -> "Distribution | None":
         """The same distribution on another coordinate, if that needs no new tabulation."""

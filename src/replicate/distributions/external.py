@@ -71,6 +71,10 @@ def scipy_member(candidate: Any) -> InSciPy | None:
         return stats.uniform, {"loc": candidate.a, "scale": candidate.b - candidate.a}
     if isinstance(candidate, _NEW_SHIFTED_OR_SCALED):
         return _shifted_and_scaled(scipy_member(candidate._dist), candidate.loc, candidate.scale)
+    if getattr(candidate, "_g", None) is np.exp and isinstance(
+        log := candidate._dist, stats.Normal
+    ):
+        return stats.lognorm, {"s": log.sigma, "loc": 0, "scale": np.exp(log.mu)}
     new_style = isinstance(candidate, _NEW_CONTINUOUS)
     if new_style:  # `make_distribution` borrows the methods of the family that it is given
         family = getattr(candidate._pdf_formula, "__self__", None)
@@ -111,12 +115,15 @@ def _in_our_family(family: str, given: dict[str, Real], name: str) -> Distributi
         return Normal(0.0, scale("sd"), Shift(arguments.real(f"{name} mean", given["loc"])))
     if np.ndim(loc := given["loc"]) or not np.isfinite(loc):
         return None
-    if family == "gamma":
+    if family == "chi2":
+        return Gamma(shape("df") / 2, 0.5 / scale(), Log(float(loc)))
+    if family in ("gamma", "erlang"):
         return Gamma(shape("a"), 1 / scale(), Log(float(loc)))
     if family == "invgamma":
         return InverseGamma(shape("a"), scale(), Log(float(loc)))
-    if family == "beta" and not np.ndim(given["scale"]):
-        return Beta(shape("a"), shape("b"), Logit(float(loc), float(loc + scale())))
+    if family in ("beta", "arcsine") and not np.ndim(given["scale"]):
+        a, b = (shape("a"), shape("b")) if family == "beta" else (0.5, 0.5)
+        return Beta(a, b, Logit(float(loc), float(loc + scale())))
     if not all(np.ndim(each) == 0 and 0 < each < np.inf for k, each in given.items() if k != "loc"):
         return None
     if family == "lognorm":

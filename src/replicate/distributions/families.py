@@ -133,7 +133,7 @@ class Gaussian(LogConcave):
     sigma: Real
     _coordinate: Coordinate = field(default=Shift())
 
-    def widened(self, c: Real) -> Self:
+    def _widened(self, c: Real) -> Self:
         return replace(self, sigma=self.sigma * c)
 
     @property
@@ -214,7 +214,7 @@ class StudentT(Named):
         """Twice the tail beyond |t|."""
         return StudentT(self.df, 0.0, self.scale)._log_sf(np.abs(than - self.location)) + LOG_TWO
 
-    def widened(self, c: Real) -> Self:
+    def _widened(self, c: Real) -> Self:
         return replace(self, scale=self.scale * c)
 
     @property
@@ -258,7 +258,7 @@ class Beta(LogConcave):
     b: Real
     _coordinate: Coordinate = field(default=Logit())
 
-    def widened(self, c: Real) -> Self:
+    def _widened(self, c: Real) -> Self:
         """Both shapes are divided by c², which keeps the mean."""
         return replace(self, a=self.a / c**2, b=self.b / c**2)
 
@@ -350,7 +350,7 @@ class Gamma(LogConcave):
         scipy_errs = not self._shape and self.shape > 1e4  # as in `_tail`
         return Distribution.icdf(self, p) if scipy_errs else super().icdf(p)
 
-    def widened(self, c: Real) -> Self:
+    def _widened(self, c: Real) -> Self:
         """The shape and the rate are divided by c², which keeps the gamma variable's mean."""
         return replace(self, shape=self.shape / c**2, rate=self.rate / c**2)
 

@@ -73,9 +73,9 @@ class Mixture(Distribution):
     def mean(self) -> Real:
         return plain(np.exp(self._log_weights) @ np.array([part.mean() for part in self._parts]))
 
-    def widened(self, c: Real) -> "Mixture":
+    def _widened(self, c: Real) -> "Mixture":
         """Each part is widened by its own rule, about its own centre."""
-        return self._with([part.widened(c) for part in self.components])
+        return self._with([on(part._coordinate, part)._widened(c) for part in self.components])
 
     def describe(self) -> str:
         parts = zip(self.weights, self.components, strict=True)

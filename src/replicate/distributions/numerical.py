@@ -17,7 +17,7 @@ from replicate.distributions.finite import Finite, log_total
 class Numerical(Distribution):
     """A continuous distribution without a rule of its own for getting wider."""
 
-    def widened(self, c: Real) -> Distribution:
+    def _widened(self, c: Real) -> Distribution:
         """Stretch it on its coordinate: about its end if it has just one, or else its median."""
         ends = [float(end) for end in self._support.hull if np.isfinite(end)]
         if len(ends) == 1 and isinstance(self._coordinate, Shift):

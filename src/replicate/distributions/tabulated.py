@@ -53,13 +53,13 @@ class Tabulated(Numerical):
     def mean(self) -> Real:
         return self._source.mean()
 
-    def widened(self, c: Real) -> Distribution:
+    def _widened(self, c: Real) -> Distribution:
         """A family keeps its rule, and a one-sided prior is stretched on its own scale."""
         if isinstance(self._source, Named):
-            return self._source.widened(c)
+            return self._source._widened(c)
         if np.isinf(self._ends).any() and not isinstance(self._coordinate, Shift):
-            return self._on_own_scale.widened(c)
-        return super().widened(c)
+            return self._on_own_scale._widened(c)
+        return super()._widened(c)
 
     def describe(self) -> str:
         return self._source.describe()

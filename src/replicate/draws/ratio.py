@@ -126,9 +126,9 @@ class FittedRatio(Ratio):
         found = Evidence(*(field if field.ndim else field.item() for field in each(values)))
         if width is None:
             return found
-        error, doubt = found.log_ratio_error, found.strength_error
+        error, strength_error = found.log_ratio_error, found.strength_error
         binned = super().weigh_values(values, width)
-        return replace(binned, log_ratio_error=error, strength_error=doubt)
+        return replace(binned, log_ratio_error=error, strength_error=strength_error)
 
     def weigh_interval(self, interval: Interval) -> Evidence:
         found = super().weigh_interval(interval)  # which takes the fitted posterior as exact
@@ -137,17 +137,22 @@ class FittedRatio(Ratio):
             log_strength = min(bounds[0] + float(found.log_prior_probability), 0)
             found = Evidence(interval, bounds[0], log_strength, 0.0, 0.0, is_bound=True)
         else:
-            error, doubt = self.fit.errors_between(interval.low, interval.high, self._weights)
-            found = replace(found, log_ratio_error=error, strength_error=doubt)
+            error, strength_error = self.fit.errors_between(
+                interval.low, interval.high, self._weights
+            )
+            found = replace(found, log_ratio_error=error, strength_error=strength_error)
         return self._with_opposite(found, members)
 
     def _weigh_value(self, value: float) -> Evidence:
+        """The evidence about one value, with its standard errors; or beyond the draws, a bound."""
         fit, u = self.fit, self.coordinate.forward(value)
         if self.new_prior is not None:
             hypotheses.require_allowed(value, self.prior._excludes(u))
         if fit.covers(value):
-            level, strength, error, doubt = fit.weigh(value, self._weights, fit.corner_error(value))
-            found = Evidence(value, level - self.log_marginal, np.log(strength), error, doubt)
+            log_ratio, strength, *errors = fit.weigh(value, self._weights, fit.corner_error(value))
+            found = Evidence(
+                value, log_ratio - self.log_marginal, np.log(strength), errors[0], errors[1]
+            )
         else:
             most = float(self.at_most(value))
             log_strength = fit.log_strength_bound(most + float(self.log_marginal))

@@ -277,7 +277,7 @@ class Belief(Value):
         return Belief(self.model, self.parameter, self._ratio.under(prior), whole)
 
     def _source(self) -> "tuple[BaseModel, object]":
-        """The model, and the prior as it takes it."""
+        """The model and its whole prior, from which this belief can be made again."""
         if self.model is None:
             raise ArithmeticError("draws do not say what other data or another prior would give")
         if self._model_prior is None:

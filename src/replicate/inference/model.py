@@ -58,6 +58,11 @@ class BaseModel(Value, ABC):
         return {name: each for name, each in given.items() if isinstance(each, (int, float))}
 
 
+def require_model(model: object) -> None:
+    if not isinstance(model, BaseModel):
+        raise ValueError(f"model={model!r:.60} is not a model: give one like rb.Bernoulli(9, 3)")
+
+
 class Nuisance(Protocol):
     """What a model with nuisance parameters supplies, so that its whole prior π can be moved."""
 

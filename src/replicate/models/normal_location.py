@@ -115,7 +115,7 @@ class NormalLocation(SamplingModel):
         """
         if isinstance(prior, Normal):
             return Shift(np.where(prior.sigma > self.standard_error, self.observed, prior.mu)[()])
-        if prior is None or np.ndim(self.observed + self.standard_error):
+        if prior is None or prior._shape or np.ndim(self.observed + self.standard_error):
             return Shift()
         centre = float(np.clip(self.observed, *prior.support()))
         return Shift(centre if abs(centre) > 1e5 * self.standard_error else 0.0)

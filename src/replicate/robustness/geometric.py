@@ -83,7 +83,7 @@ class GeometricContamination(Contamination):
                 f"the posterior density has no derivative at {end:g}: q/π is 0 or infinite at this "
                 "end of the space, so the density there jumps"
             )
-        return formulas.product(log_pdf, given_psi - self._means[1])
+        return formulas.exp_times(log_pdf, given_psi - self._means[1])
 
     def _probability_derivative(
         self, members: Intervals, log_factor: float = 0.0, before_data: bool = False

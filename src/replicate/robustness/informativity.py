@@ -7,7 +7,7 @@ from replicate._numerics.arrays import quiet
 from replicate._numerics.multimodal import Multimodal
 from replicate._numerics.sets import Intervals
 from replicate.distributions.base import Distribution
-from replicate.inference.model import BaseModel
+from replicate.inference.model import BaseModel, require_model
 
 
 @quiet
@@ -43,6 +43,7 @@ def weak_informativity(
     >>> round(rb.weak_informativity(rb.Bernoulli(n=20), stats.beta(6, 6), stats.beta(3, 3)), 4)
     0.8762
     """
+    require_model(model)
     level = arguments.share("level", level)
     first, second = (model.predictive_of(prior, parameter) for prior in (base, other))
     arguments.single("a size or hyperparameter", first._spread + second._spread)

@@ -93,7 +93,7 @@ class LinearContamination(Contamination):
         """On this path it is w(ρ RB_Q / RB − 1)."""
         log_gain = self._log_rho + self._end._ratio(u) - self.belief._ratio(u)
         log_size = log_factor + self._log_w(u) + formulas.log_distance(log_gain, 0.0)
-        return formulas.product(log_size, np.sign(log_gain))
+        return formulas.exp_times(log_size, np.sign(log_gain))
 
     def _log_likelihood(self, log_odds: float, u: Real) -> Real:
         """The log of m(x|ψ)/m(x) when π and q are mixed, at these prior log odds on q."""

@@ -199,7 +199,7 @@ class Contamination(Value, ABC):
         lead = _slope(self._likelihood_derivative, u, step)
         on_it = abs(u - turn) < 1e-9 * spread
         pull = abs(lead) / bend if on_it else lead * np.sign(u - turn) / abs(bend)
-        return float(formulas.product(posterior._log_pdf(u), 2 * pull)), 1e-4 * spread
+        return float(formulas.exp_times(posterior._log_pdf(u), 2 * pull)), 1e-4 * spread
 
     def _boundaries(self, u: float, higher: Intervals, too_near: float) -> list[formulas.Boundary]:
         """The ends of the set where RB is higher than at u, other than those too near u."""

@@ -17,7 +17,7 @@ from replicate.distributions import priors
 from replicate.distributions.base import Distribution
 from replicate.inference import hypotheses
 from replicate.inference.belief import Belief
-from replicate.inference.model import BaseModel
+from replicate.inference.model import BaseModel, require_model
 from replicate.inference.results import Interval
 from replicate.robustness.informativity import weak_informativity
 from replicate.robustness.widths import log_ratio_at_widths
@@ -61,10 +61,7 @@ class Widening(Value):
 
     @quiet
     def __post_init__(self) -> None:
-        if not isinstance(self.model, BaseModel):
-            raise ValueError(
-                f"model={self.model!r:.60} is not a model: give Widening(model, prior)"
-            )
+        require_model(self.model)
         if self.parameter and isinstance(self.belief._model_prior, Distribution):
             raise ValueError(f"parameter={self.parameter!r} is not needed here: leave it out")
         self._widened(1.0)

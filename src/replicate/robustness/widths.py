@@ -54,7 +54,7 @@ class _Widths:
 
     def __init__(self, prior: Distribution, factors: Array, ratio: Ratio) -> None:
         self.prior, self.factors, self.ratio = prior, factors, ratio
-        self.family = prior.widened(factors[:, None])
+        self.family = prior._widened(factors[:, None])
         self.coordinate = self.family._coordinate
 
     def excludes(self, value: float) -> Array:
@@ -68,7 +68,7 @@ class _Widths:
         """For each width, the log integral over an interval of the prior, times the likelihood."""
 
         def log_integrand(v: Array, row: Indices) -> Real:
-            log_prior = self.prior.widened(self.factors[row])._log_pdf(v)
+            log_prior = self.prior._widened(self.factors[row])._log_pdf(v)
             return log_prior + self._log_likelihood(v) if with_likelihood else log_prior
 
         ends = np.clip(
