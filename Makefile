@@ -13,7 +13,7 @@ endif
 
 COMPILE = uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: help reproduce test lab bench notebooks pins
+.PHONY: help reproduce test site lab bench notebooks pins
 .NOTPARALLEL:  # the targets share one .venv
 
 help: ## List these commands
@@ -32,6 +32,10 @@ test: ## Run ruff, mypy, import-linter, pytest and nbval
 	$(RUN) -m pytest
 	$(RUN) -m pytest --nbval --nbval-current-env notebooks
 
+site: ## Build the article, the guides and the reference as a site, in site/
+	$(INSTALL) site
+	$(RUN) -m sphinx --quiet --fresh-env --fail-on-warning --conf-dir docs/site . site
+
 lab: ## Open the notebooks in JupyterLab
 	$(INSTALL) lab
 	$(RUN) -m jupyterlab notebooks
@@ -48,3 +52,4 @@ pins: ## Bring requirements/ into line with pyproject.toml (needs uv)
 	$(COMPILE) --output-file requirements/run.txt
 	$(COMPILE) --output-file requirements/test.txt --extra test --constraint requirements/run.txt
 	$(COMPILE) --output-file requirements/lab.txt --extra lab --constraint requirements/test.txt
+	$(COMPILE) --output-file requirements/site.txt --extra site --constraint requirements/lab.txt

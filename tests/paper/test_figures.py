@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 from matplotlib.path import Path
-from scipy import stats
+from scipy import optimize, stats
 
 from replicate.paper import ROOT, drawing, figures, ledger, published
 
@@ -117,12 +117,38 @@ def test_a_path_runs_to_the_rival_that_it_names(ran):
     ax = ran("normal_location").figures["normal_location_contamination"].axes[0]
     assert "μ₁ = 0.5, σ₁² = 0.5" in ax.get_title("left")
     weights, ratios = ax.lines[0].get_xydata().T
-    expected = example_1_ratio(0.2591, 0.5) / (1 - weights + weights * 1.3474)
+    posterior = stats.norm((20 * 0.2591 + 0.5) / 21, 21**-0.5)
+    edge = optimize.brentq(
+        lambda x: posterior.cdf(x) - posterior.cdf(2 * 0.2591 - x) - 0.95, 0.3, 2
+    )
+    expected = example_1_ratio(0.2591, edge) / (1 - weights + weights * 1.3474)
     assert ratios == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_first_figure_shades_the_strength_and_the_region(ran):
+    upper, lower = ran("normal_location").figures["relative_belief"].axes
+    areas = [np.trapezoid(*path.vertices.T[::-1]) for path in upper.collections[0].get_paths()]
+    assert np.abs(areas).sum() == pytest.approx(0.2357, abs=0.004)
+    mu, ratios = line(lower, "Posterior over prior")
+    assert ratios == pytest.approx(example_1_ratio(0.2591, mu))
+    (region,) = lower.patches
+    low, high = region.get_x() + np.array([0, region.get_width()])
+    assert np.diff(stats.norm.cdf([low, high], 5.682 / 21, 21**-0.5)) == pytest.approx(0.95)
+
+
+def test_the_reversal_crosses_1_at_the_true_variance(ran):
+    run = ran("location_scale")
+    left, right = run.figures["location_scale_reversal"].axes
+    for label, epsilon in ("The paper's prior", 0), ("With ε = 1e-6", 1e-6):
+        variances, powers = line(left, label)
+        assert 10**powers == pytest.approx(run.names["variance_ratio"](variances, epsilon), 1e-9, 0)
+    weights, powers = right.lines[0].get_xydata().T
+    assert 10**powers == pytest.approx(run.names["variance_ratio"](1, weights))
 
 
 def test_the_geometric_strength_is_that_of_a_normal_compromise(ran):
     ax = ran("geometric_contamination").figures["geometric_strength"].axes[0]
+    assert ax.get_ylim() == (0, 1)
     weights, strengths = line(ax, "Geometric")
     precision = (1 - weights) + weights / 2 + 20
     centre = ((1 - weights) * 0.5 + weights / 2 + 20 * 0.2591) / precision
@@ -140,13 +166,13 @@ def test_no_set_with_the_estimate_lies_under_the_staircase(ran):
 @pytest.mark.parametrize(
     ("name", "note"),
     [
-        ("mean_ratios", ""),
-        ("mean_range", "The panels differ in horizontal scale. "),
-        ("mean_contamination", "The panels differ in vertical scale. "),
+        ("location_scale_mean_ratios", ""),
+        ("location_scale_mean_range", "The panels differ in horizontal scale. "),
+        ("normal_location_contamination", "The panels differ in vertical scale. "),
     ],
 )
 def test_a_figure_says_when_its_panels_differ_in_scale(ran, name, note):
-    figure = ran("location_scale").figures[f"location_scale_{name}"]
+    figure = ran("_".join(name.split("_")[:2])).figures[name]
     assert figure.get_supxlabel() == note + drawing.CREDIT
 
 

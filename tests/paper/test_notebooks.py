@@ -48,6 +48,21 @@ def test_other_data_are_not_compared_and_write_nothing(tmp_path, monkeypatch):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("name", STATISTICS)
+def test_other_data_get_no_remark_on_the_papers(run, name):
+    mine = run(name, n=30, **({"successes": 9} if name == "bernoulli" else {"mean": 1.2}))
+    assert not re.search(r"[Tt]he paper (prints|does)|most probable count|1 of 1", mine.said)
+    assert not any("1 of 1" in figure.get_suptitle() for figure in mine.figures.values())
+
+
+@pytest.mark.parametrize("path", runner.notebooks(), ids=lambda path: path.stem)
+def test_the_cells_in_view_hold_no_assertion(path):
+    cells = nbformat.read(path, as_version=4).cells
+    in_view = [c.source for c in cells if c.cell_type == "code" and not c.metadata.get("tags")]
+    assert in_view
+    assert not [source for source in in_view if re.search(r"assert|verdicts\.", source)]
+
+
 def test_only_the_papers_inputs_are_compared(run):
     said = run("normal_location", mean=[0.2591, 299850], directions=[[-3, 1], [7, 1]]).said
     assert "we compared 4 printed numbers" in said
@@ -71,6 +86,11 @@ def test_the_notebooks_compare_every_printed_number(ran):
         ("bernoulli", "three or more is 0.7100"),
         ("location_scale", "0.19691e-9"),
         ("location_scale", "| 8.048e+09 | 688,902 |"),
+        ("location_scale", "goes from 4.4e-11 to 1.74, and the estimate from 5.53 to 0.96"),
+        ("location_scale", "Table 6 has 0.09, but the whole of m_Q/m is 21.07"),
+        ("location_scale", "| 0.00 | 0.00041 |"),
+        ("normal_location", "| 3.327 | 0.5129 | 3.697 | 0.042"),
+        ("normal_location", "The ratio at 0 is 2.407, and its strength is 0.236"),
         ("geometric_contamination", "makes -651"),
     ],
 )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +11,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import NDArray
 
 import replicate as rb
-from replicate.paper import drawing, text
+from replicate.paper import drawing, fragility, text
 from replicate.paper.notebook import figure
 from replicate.paper.parameters import Parameters
 from replicate.paper.parts import LEVEL, Pair
@@ -22,10 +23,57 @@ Floats = NDArray[np.float64]
 DECADE = math.log(10)
 
 
+def relative_belief(belief: rb.Belief, hypothesis: float, out: Path | None) -> None:
+    """The prior, the posterior and their ratio, with the strength and the 95% region shaded."""
+    evidence, (region,) = belief.evidence(hypothesis), belief.credible_region(0.95).intervals
+    values = np.linspace(-1, 1.6, 1041)
+    ratios, posterior = np.asarray(belief.ratio(values)), belief.posterior_density(values)
+    title = f"The data multiply belief in {hypothesis:g} by {evidence.ratio:.2f}"
+    with figure("relative_belief", title, out, panels=2, across=1, height=2.5) as (upper, lower):
+        upper.plot(values, belief.prior_density(values), "--", c=COLOURS["prior"], label="Prior")
+        upper.plot(values, posterior, color=COLOURS["posterior"], label="Posterior")
+        name, no_better = f"Strength: {evidence.strength:.3f}", ratios <= evidence.ratio * 1.000001
+        upper.fill_between(values, posterior, where=no_better, fc=COLOURS["tail"], label=name)
+        lower.plot(values, ratios, color=COLOURS["ratio"], label="Posterior over prior")
+        lower.axvspan(*region, color=COLOURS["region"], alpha=0.25, lw=0, label="95% region")
+        lower.axhline(1, color=COLOURS["guide"], lw=1, label="No evidence either way")
+        level = float(evidence.ratio)
+        lower.axhline(level, color=COLOURS["tail"], ls=":", label="Ratio at the hypothesis")
+        upper.axvline(hypothesis, color=COLOURS["observed"], lw=1, label="Hypothesis")
+        lower.axvline(hypothesis, color=COLOURS["observed"], lw=1)
+        for ax, name in (upper, "Density"), (lower, "Relative belief ratio"):
+            ax.set(xlabel="The mean μ", ylabel=name, xlim=values[[0, -1]], ylim=(0, None))
+            ax.legend(loc="upper right")
+
+
+def reversal(path: rb.LinearContamination, epsilon: float, out: Path | None) -> None:
+    """The ratio of the variance before and after a tiny contamination, and along the way."""
+    title = "One part in a million of another prior for the mean reverses the evidence"
+    values, weights = np.geomspace(0.3, 20, 300), np.geomspace(1e-12, 1e-3, 19)
+    with figure("location_scale_reversal", title, out, panels=2) as (left, right):
+        for belief, dashes, colour, name in [
+            (path.belief, "--", COLOURS["prior"], "The paper's prior"),
+            (path.at(epsilon), "-", COLOURS["ratio"], f"With ε = {epsilon:.0e}".replace("-0", "-")),
+        ]:
+            left.plot(values, belief.log_ratio(values) / DECADE, dashes, color=colour, label=name)
+        left.axvline(1, color=COLOURS["observed"], lw=1, label="The true variance")
+        left.set(xlabel="The variance σ²", ylabel="Relative belief ratio", ylim=(-12, 4))
+        left.legend(loc="lower right")
+        logs = np.array([path.at(weight).log_ratio(1) for weight in weights])
+        right.plot(weights, logs / DECADE, color=COLOURS["ratio"])
+        right.set(xlabel="Weight ε of the other prior", ylabel="Ratio at σ² = 1")
+        for ax, ticks in (left, LogLocator(subs=(1, 3))), (right, LogLocator(1000)):
+            ax.axhline(0, color=COLOURS["guide"], lw=1)
+            drawing.log_scale(ax.xaxis, ticks)
+            ax.yaxis.set(major_locator=MaxNLocator(6, integer=True), major_formatter=drawing.POWERS)
+
+
 def predictives(section: Section, checks: Sequence[rb.Check]) -> None:
     """What the prior predicts, and where each sample fell."""
     found = sum(check.tail_probability <= LEVEL for check in checks)
-    title = f"The data conflict with {section.part.subject} in {found} of {len(checks)} cases"
+    title = f"The data conflict with {section.part.subject} in {found} of {len(checks)} samples"
+    if len(checks) == 1:
+        title = f"The data {'' if found else 'do not '}conflict with {section.part.subject}"
     with _panels(section, "predictive", title) as panels:
         for (ax, label), check in zip(panels, checks, strict=True):
             check.plot(ax)
@@ -97,17 +145,20 @@ def breakdowns(section: Section, beliefs: Sequence[rb.Belief], epsilon: float) -
 
 
 def paths(section: Section, beliefs: Sequence[rb.Belief], rivals: Sequence[Pair]) -> None:
-    """The ratio at the hypothesis, all the way to one rival for each sample."""
+    """The ratio at the edge of the region, all the way to one rival for each sample."""
     part, given = section.part, section.given
-    title = f"How RB({given.hypothesis:.7g}) moves as the strongest rival takes over"
+    title = "How the ratio at the edge moves as the table's strongest rival takes over"
     with _panels(section, "contamination", title) as panels:
         for (ax, label), belief, rival in zip(panels, beliefs, rivals, strict=True):
             path = rb.LinearContamination(belief, part.rival(given.prior, rival), part="marginal")
-            path.plot(ax, value=given.hypothesis)
+            value = fragility.edge(belief, given.hypothesis)
+            path.plot(ax, value=value)
             ax.lines[0].set_label("Path")  # the title names the rival, in the table's symbols
             ax.legend()
-            start, end = (from_log(path.at(e).log_ratio(given.hypothesis), 3) for e in (0, 1))
-            ax.set_title(f"{label}\nrival {text.rival(part, rival)}\nfrom {start} to {end}")
+            start, end = (from_log(path.at(e).log_ratio(value), 3) for e in (0, 1))
+            ax.set_title(
+                f"{label}\nrival {text.rival(part, rival)}\nRB({value:.4g}): {start} to {end}"
+            )
 
 
 @contextmanager

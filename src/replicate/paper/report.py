@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from replicate.paper import figures, ledger, text, verdicts
+from replicate.paper import figures, fragility, ledger, text, verdicts
 from replicate.paper.ledger import Entry
 from replicate.paper.parts import LEVEL
 from replicate.paper.slips import SLIPS
@@ -38,6 +38,8 @@ def write(entries: Sequence[Entry], out: Path, in_checkout: bool) -> None:
     cases = [*_read(out, "propositions"), *_read(out, "geometric_contamination")]
     first = next(entry for entry in tails if entry.claim.part.name == "variance")
     invariant = first.claim.part.check(first.claim.data, invariant=True)
+    path = fragility.reversal()
+    before, after = path.belief, path.at(1e-6)
     template = Path(__file__).with_name("report.md").read_text(encoding="utf-8")
     page = template.format(
         notebooks=notebooks,
@@ -47,6 +49,10 @@ def write(entries: Sequence[Entry], out: Path, in_checkout: bool) -> None:
         unflagged="{}, {}, {} or {}".format(*map(math.floor, unflagged)),
         least=f"{min(conflict):,.0f}",
         most=f"{max(conflict):,.0f}",
+        ratio_before=f"{before.ratio(1):.2g}",
+        ratio_after=f"{after.ratio(1):.3g}",
+        estimate_before=f"{before.estimate:.2f}",
+        estimate_after=f"{after.estimate:.2f}",
         key=text.KEY,
         tables="\n\n".join(_table(each, notebooks) for each in tables.values()),
         in_text=text.table(

@@ -22,6 +22,11 @@ from nbformat import NotebookNode
 from replicate.paper import ROOT
 
 PACKAGES = ("relative-belief-replication", "numpy", "scipy", "pandas", "matplotlib", "papermill")
+FOLDS = {  # for each tag, what folds a cell in JupyterLab, and how the site labels the fold
+    "hide-input": {"jupyter": {"source_hidden": True}},
+    "hide-cell": {"jupyter": {"source_hidden": True, "outputs_hidden": True}},
+    "solution": {"mystnb": {"code_prompt_show": "Solution", "code_prompt_hide": "Solution"}},
+}
 LOCAL_SOCKETS = sys.platform != "win32"  # kernels that start together can race for a TCP port
 
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are raised instead
@@ -131,7 +136,10 @@ def store(path: Path, notebook: NotebookNode) -> None:
         "language_info": {"name": "python", "pygments_lexer": "ipython3"},
     }
     for cell in notebook.cells:
-        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        tags = cell.metadata.get("tags", [])
+        cell.metadata = {"tags": tags} if tags else {}
+        for tag in tags:
+            cell.metadata |= FOLDS.get(tag, {})
     nbformat.write(notebook, path)
 
 

@@ -91,6 +91,9 @@ SLIPS = {
         "perhaps rounded twice", lambda claim, f: (round(1000 * f(claim)) + 5) // 10 / 100
     ),
     "cut": Slip("perhaps cut, not rounded", _cut),
+    "rate-6": Slip(
+        "perhaps computed with β₁ = 6", lambda claim, f: f(replace(claim, direction=(5, 6)))
+    ),
     "digit": Slip("perhaps a mistyped digit", _one_digit),
     "dropped-digit": Slip("perhaps a dropped digit", _second_digit_dropped),
     "repeated": Slip("perhaps copied from the first sample", _repeated),

@@ -51,10 +51,11 @@ def describe(data: Values, also: Sequence[str] = ()) -> str:
 
 
 def side_by_side(entry: Entry) -> list[str]:
-    """The printed value, marked if it differs, and ours to the same digits."""
+    """The printed value, marked if it differs, and ours to the same digits unless those are 0."""
     printed = entry.claim.printed
     marked = {"match": printed, "rounding": f"{printed} ≈", "discrepancy": wrong(printed)}
-    return [marked[entry.verdict], entry.claim.format(entry.computed)]
+    ours = entry.claim.format(entry.computed)
+    return [marked[entry.verdict], ours if float(ours) else f"{entry.computed:.2g}"]
 
 
 def causes(entries: Iterable[Entry | None]) -> str:

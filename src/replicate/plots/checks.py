@@ -42,10 +42,11 @@ def plot_check(check: Check, ax: Axes | None = None, whose: str = "The prior") -
         values, logs = shown, np.interp(shown, values, logs)
     density, tail, unseen = np.exp(logs), logs <= level, ""
 
+    dark = "Tail probability"
     if bars:
         width = 0.8 * np.diff(values).min(initial=np.ptp(values) or 1.0)
         ax.bar(values[~tail], density[~tail], width, color=COLOURS["prior"], alpha=0.5)
-        ax.bar(values[tail], density[tail], width, color=COLOURS["tail"])
+        ax.bar(values[tail], density[tail], width, color=COLOURS["tail"], label=dark)
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS, integer=True))
         top = density.max()
         values, tail = (values[:, None] + [-width / 1.6, width / 1.6]).ravel(), tail.repeat(2)
@@ -55,7 +56,7 @@ def plot_check(check: Check, ax: Axes | None = None, whose: str = "The prior") -
         if np.exp(check.log_tail_probability) > 0.2 + 2 * np.trapezoid(np.exp(logs) * tail, values):
             unseen = ", most of it off this axis"
         ax.plot(values, density, color=COLOURS["prior"])
-        ax.fill_between(values, density, where=tail, color=COLOURS["tail"], alpha=0.6, lw=0)
+        ax.fill_between(values, density, where=tail, color=COLOURS["tail"], lw=0, label=dark)
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS))
     band: dict[str, Any] = {
         "color": COLOURS["tail"],
@@ -66,7 +67,7 @@ def plot_check(check: Check, ax: Axes | None = None, whose: str = "The prior") -
     ax.fill_between(values, 1.1 * top, where=tail, **band)
     name = f"Observed: {show(observed, np.ptp(values))}"
     ax.plot([observed] * 2, [0, 1.1 * top], color=COLOURS["observed"], lw=1.2, label=name)
-    ax.set_ylim(0, 1.3 * top)
+    ax.set_ylim(0, 1.42 * top)
     ax.legend(loc="upper left", ncols=2, borderaxespad=0.1, columnspacing=1, handlelength=1.2)
     tail_probability = from_log(check.log_tail_probability, 3)
     if getattr(check, "is_bound", False):

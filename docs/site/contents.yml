@@ -1,0 +1,29 @@
+root: README
+subtrees:
+  - caption: The article
+    entries:
+      - file: docs/replication
+      - file: notebooks/normal_location
+      - file: notebooks/bernoulli
+      - file: notebooks/location_scale
+      - file: notebooks/propositions
+      - file: notebooks/geometric_contamination
+  - caption: Guides
+    entries:
+      - file: docs/reproducing
+      - file: docs/tutorial
+      - file: docs/trial
+      - file: docs/interpreting
+      - file: docs/planning
+      - file: docs/draws
+      - file: docs/files
+  - caption: Reference
+    entries:
+      - file: docs/reference
+      - file: docs/site/docstrings
+      - file: docs/site/formulas
+      - file: docs/equations
+      - file: docs/limits
+      - file: docs/performance
+      - file: docs/architecture
+      - file: CHANGELOG
