@@ -27,6 +27,7 @@ dependencies:
   - pytest
   - ruff
   - scipy-stubs
+  - statsmodels
   - xarray
   - pip
   - pip:

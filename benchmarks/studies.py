@@ -2,6 +2,7 @@
 
 import numpy as np
 import pingouin
+import statsmodels.api as sm
 from scipy import optimize, stats
 
 import replicate as rb
@@ -54,6 +55,19 @@ def races():
         return ours(rb.compare(*groups), None, 0)[2:]
 
     yield Race("Two proportions, full assessment", compared, lambda: difference(*counts), 5)
+
+    design = rng.normal(size=(1000, 100))
+    fit = sm.OLS(design @ rng.normal(0, 0.1, 100) + rng.normal(size=1000), design).fit()
+    columns = ["ratio", "strength", "posterior_mean", "lower", "upper", "tail_probability"]
+    yield Race(
+        "A regression's table of 100 coefficients",
+        lambda: rb.evidence_table(rb.from_fit(fit, CAUCHY))[columns].to_numpy(),
+        lambda: [
+            coefficient(*each, fit.df_resid) for each in zip(fit.params, fit.bse, strict=True)
+        ],
+        5,
+        agreement=1e-3,
+    )
 
     delta = rng.uniform(0.3, 0.6)
     yield Race(
@@ -166,6 +180,26 @@ def difference(first, second):
         return quad(lambda p: y.pdf(p) * (x.cdf(p + high) - x.cdf(p + low)), 0, 1, [y.mean()])
 
     return inferences(ratio, mass, x.mean() - y.mean(), 0, -0.3, 0.1)
+
+
+def coefficient(value, se, df):
+    """A row of the table. It is told that the prior is symmetric, and finds no tipping point."""
+    likelihood, low, high = stats.t(df, value, se), value - 15 * se, value + 15 * se
+
+    def integral(first, last, function=likelihood.pdf):
+        return quad(lambda x: function(x) * CAUCHY.pdf(x), first, last)
+
+    m, size = integral(low, high), abs(value)
+    ends = [
+        optimize.brentq(lambda x, p=p: integral(low, x) / m - p, low, high, xtol=1e-9)
+        for p in (0.025, 0.975)
+    ]
+    near, far = sorted([0, 2 * value])
+    strength = (integral(near - 15 * se, near) + integral(far, far + 15 * se)) / m
+    mean = integral(low, high, lambda x: x * likelihood.pdf(x)) / m
+    noise, reach = stats.t(df, 0, se), size + 15 * se
+    inside = integral(-reach, reach, lambda x: noise.cdf(size - x) - noise.cdf(-size - x))
+    return likelihood.pdf(0) / m, strength, mean, *ends, 1 - inside
 
 
 def sample_size(delta):

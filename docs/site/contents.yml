@@ -13,6 +13,7 @@ subtrees:
       - file: docs/reproducing
       - file: docs/tutorial
       - file: docs/trial
+      - file: docs/regression
       - file: docs/interpreting
       - file: docs/planning
       - file: docs/draws

@@ -3,10 +3,11 @@
 from replicate.distributions.base import Distribution
 from replicate.distributions.mixture import Mixture
 from replicate.distributions.normal_gamma import NormalGamma
-from replicate.draws.beliefs import evidence_table, from_draws
+from replicate.draws.beliefs import from_draws
 from replicate.draws.check import check_draws
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check, LocationScaleCheck
+from replicate.inference.model_check import ModelCheck
 from replicate.inference.results import (
     Bounds,
     Derivative,
@@ -18,16 +19,20 @@ from replicate.inference.results import (
 from replicate.models.base import SamplingModel
 from replicate.models.bernoulli import Bernoulli
 from replicate.models.comparison import compare
+from replicate.models.correlation import Correlation
+from replicate.models.estimate import Estimate
 from replicate.models.finite import FiniteModel
 from replicate.models.likelihood import Model
 from replicate.models.location_scale import NormalLocationScale
 from replicate.models.normal_location import NormalLocation
 from replicate.models.poisson import Poisson
+from replicate.models.regression import from_fit
 from replicate.models.t_test import TTest
 from replicate.planning.bias import Bias
 from replicate.planning.sample_size import SampleSize, sample_size
 from replicate.report.questions import assess
 from replicate.report.report import Assessment
+from replicate.report.table import evidence_table
 from replicate.robustness.geometric import GeometricContamination
 from replicate.robustness.informativity import weak_informativity
 from replicate.robustness.linear import LinearContamination
@@ -40,8 +45,10 @@ __all__ = [
     "Bias",
     "Bounds",
     "Check",
+    "Correlation",
     "Derivative",
     "Distribution",
+    "Estimate",
     "Evidence",
     "EvidenceBounds",
     "FiniteModel",
@@ -51,6 +58,7 @@ __all__ = [
     "LocationScaleCheck",
     "Mixture",
     "Model",
+    "ModelCheck",
     "NormalGamma",
     "NormalLocation",
     "NormalLocationScale",
@@ -66,6 +74,7 @@ __all__ = [
     "compare",
     "evidence_table",
     "from_draws",
+    "from_fit",
     "sample_size",
     "weak_informativity",
 ]

@@ -93,6 +93,17 @@ def sample(x: object, least: int = 1, name: str = "x") -> Array:
     return values
 
 
+def exposures(value: object, x: Array, name: str = "exposure") -> Array:
+    """An exposure for each observation of a sample, from one for each or one for all."""
+    each = within(name, value, 0, LARGEST, "give finite numbers, none negative")
+    if np.shape(each) not in ((), x.shape):
+        raise ValueError(
+            f"{name} has shape {np.shape(each)}: give one number, or one for each of the "
+            f"{len(x)} counts"
+        )
+    return np.broadcast_to(each, x.shape)
+
+
 def mean_and_variance(x: Array) -> tuple[float, float]:
     """With divisor n − 1, and accurate even if the mean dwarfs the spread."""
     centred = x - x[0]

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -54,7 +55,45 @@ def test_a_conflict_is_a_finding_and_not_a_failure(check):
 def test_a_file_gives_what_its_summary_gives(check, model, column, summary):
     read, rest = check(f"{model} --data x.csv --column {column}").split("\n\n", 1)
     assert read.startswith("Read 3 values from x.csv, below the header")
-    assert rest == check(f"{model} --n 3 {summary}")
+    from_summary = check(f"{model} --n 3 {summary}")  # only raw data can check the model
+    assert re.sub("The spread of the data fits.*", "", rest) == re.sub(
+        "It is assumed, unchecked.*", "", from_summary
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "model", "value"),
+    [
+        ("estimate --estimate 2.1 --se 0.9 --df 8", rb.Estimate(2.1, 0.9, 8), 0),
+        ("estimate --interval .74 .92 --log", rb.Estimate.from_interval(0.74, 0.92, log=True), 1),
+        ("estimate --data x.csv --column gain", rb.Estimate.from_sample([1.5, -0.5, 2]), 0),
+        (
+            "estimate --data trial.csv --column after --minus before",
+            rb.Estimate.from_sample([1, 4, 2.5, -1, 0.5]),
+            0,
+        ),
+        (
+            "estimate --data trial.csv --column after --by arm",
+            rb.Estimate.from_sample([5, 4.5, 7], [4, 3, 2.5]),
+            0,
+        ),
+        (
+            "estimate --data trial.csv --column falls --by arm --exposure years --compare ratio",
+            rb.Estimate.from_sample([0, 1], [2, 4, 3], "ratio", ([2, 1], [1.5, 2, 0.5])),
+            1,
+        ),
+        ("correlation --n 83 --r 0.1", rb.Correlation(83, 0.1), 0),
+        (
+            "correlation --data trial.csv --column before --with after",
+            rb.Correlation.from_sample([3, 1, 2, 4, 2], [4, 5, 4.5, 3, 2.5]),
+            0,
+        ),
+    ],
+)
+def test_estimates_and_correlations(check, options, model, value):
+    prior = "lognorm(1)" if value else "uniform(-1, 2)"
+    numbers = json.loads(check(f"{options} --prior '{prior}' --hypothesis {value} --json"))
+    assert numbers["ratio"] == pytest.approx(model.update(parse_prior(prior)).ratio(value))
 
 
 def test_plot_is_saved(check, tmp_path):

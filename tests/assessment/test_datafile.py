@@ -238,7 +238,7 @@ def test_exposures_stay_with_their_counts(sample):
     text = "g;n;years\na;3;1,5\nb;0;0\na;2;\nb;4;2\n"
     found = sample(text, "n", kind="counts", exposure="years", by="g")
     assert (grouped(found), found.missing) == ([("a", [3]), ("b", [0, 4])], 1)
-    assert [group.exposure.tolist() for group in found.groups] == [[1.5], [0, 2]]
+    assert [group.beside.tolist() for group in found.groups] == [[1.5], [0, 2]]
 
 
 RESULT = {"column": "result", "kind": "outcomes"}

@@ -9,7 +9,7 @@ import pytest
 from differences import finite_difference
 from disguises import NewBeta
 from matplotlib.figure import Figure
-from recipe import Correlation
+from recipe import Variance
 from scipy import integrate, special, stats
 
 import replicate as rb
@@ -94,7 +94,14 @@ ROUTES = {
     "Model, maximum on the boundary": Route(
         rb.Model(lambda rate: -3 * rate, support=(0, np.inf)), stats.gamma(2), stats.expon(), 0.5
     ),
-    "the recipe": Route(Correlation(30, 0.4), stats.uniform(-1, 2), stats.beta(2, 2, -1, 2), 0.1),
+    "the recipe": Route(Variance(30, 1.4), stats.gamma(6, scale=0.2), stats.lognorm(0.5), 1.1),
+    "correlation": Route(
+        rb.Correlation(30, 0.4), stats.uniform(-1, 2), stats.beta(2, 2, -1, 2), 0.1
+    ),
+    "estimate": Route(rb.Estimate(2.1, 0.9, df=8), stats.norm(0, 2), stats.t(4, 1), 0),
+    "estimate of a ratio": Route(
+        rb.Estimate(0.8, 0.1, log=True), stats.lognorm(0.35), stats.gamma(9, scale=0.1), 1
+    ),
     "normal, histogram prior": Route(NORMAL, HISTOGRAM, stats.norm(0, 2), 0.6),
     "Bernoulli, robust prior": Route(TRIALS, ROBUST, stats.beta(2, 2), 0.25),
     "t test": Route(rb.TTest(n=12, n2=9, t=1.9), stats.cauchy(0, 0.707), stats.t(3, 0.5), 0),

@@ -1,4 +1,4 @@
-"""The normal, beta and gamma kernels: curves with one peak and a closed form.
+"""The normal, t, beta and gamma kernels: curves with one peak and a closed form.
 
 Each has height 0 at its peak and is written in terms of the distance from it, so that nothing
 large cancels. Parameters may be arrays.
@@ -21,7 +21,7 @@ from replicate._numerics.special import excess
 
 
 class Unimodal(Curve):
-    """A concave curve that falls from 0 at `peak` to −∞."""
+    """A curve that falls from 0 at `peak` to −∞. It is concave, unless it has its own `root`."""
 
     top = 0.0
     bottom = -np.inf
@@ -112,6 +112,33 @@ class NormalKernel(Unimodal):
     def _rise(self, start: Real, u: Real) -> Real:
         """The change in the curve from `start` to u, without subtracting two large numbers."""
         return (start - u) * (u - start + 2 * (start - self.mean)) / (2 * self.sd**2)
+
+
+@dataclass(frozen=True, eq=False)
+class StudentKernel(Unimodal):
+    """The log density of a t distribution less its maximum. Its level sets have a closed form."""
+
+    df: float
+    peak: Real = 0.0
+    scale: Real = 1.0
+
+    def __call__(self, u: Real) -> Real:
+        return -(self.df + 1) / 2 * np.log1p(np.square((u - self.peak) / self.scale) / self.df)
+
+    def slope(self, u: Real) -> Real:
+        gap = u - self.peak
+        return -(self.df + 1) * gap / (self.df * self.scale**2 + gap**2)
+
+    @property
+    def breakpoints(self) -> Array:
+        return ladder(self.peak, self.scale)
+
+    def root(self, depth: Real, side: Real) -> Real:
+        return self._guess(depth, side)
+
+    def _guess(self, depth: Real, side: Real) -> Real:
+        squared = self.df * np.expm1(2 * depth / (self.df + 1))
+        return self.peak + side * self.scale * np.sqrt(squared)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,8 @@
 """The data of `check`: summary statistics or a file, for one group or two."""
 
 import argparse
+from dataclasses import replace
+from typing import Any
 
 import replicate as rb
 from replicate.commands._options import MODELS, Entry, given
@@ -9,19 +11,30 @@ from replicate.display import counted
 from replicate.inference.model import BaseModel
 from replicate.report.report import Section
 
-FILE_OPTIONS = ("column", "decimal", "success", "minus", "by", "groups")
+COLUMNS = {
+    "minus": "for pairs, the column to subtract",
+    "with": "the column to correlate it with",
+    "exposure": "the column of exposures or, without --data, the total",
+    "by": "the column that names each row's group",
+}
+FILE_OPTIONS = ("column", "decimal", "success", "minus", "with", "by", "groups")
+OPTIONAL = ("n2", "df", "log", "interval", "level")
 
 
 def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
-    is_t_test = entry.model is rb.TTest
-    twice = "" if is_t_test else " (two values of each for two groups)"
+    twice = "" if entry.joint else " (two values of each for two groups)"
     summary = parser.add_argument_group(f"the data, as summary statistics{twice}")
     for name, meaning in entry.statistics.items():
-        summary.add_argument(f"--{name}", type=float, nargs=1 if is_t_test else "+", help=meaning)
-    if is_t_test:
-        summary.add_argument("--n2", type=float, nargs=1, help="the size of the second group")
-    if entry.model is rb.Poisson:
-        summary.add_argument("--exposure", nargs="+", help="the total; with --data, its column")
+        summary.add_argument(f"--{name}", type=float, nargs=1 if entry.joint else "+", help=meaning)
+    if entry.model is rb.TTest:
+        summary.add_argument("--n2", type=float, help="the size of the second group")
+    if entry.model is rb.Estimate:
+        ends = "a confidence interval, in place of --se"
+        summary.add_argument("--interval", type=float, nargs=2, metavar=("LOW", "HIGH"), help=ends)
+        summary.add_argument("--level", type=float, help="that of the interval (default 0.95)")
+        summary.add_argument("--df", type=float, help="the degrees of freedom (default infinite)")
+        ratio = "it is a hazard, odds or rate ratio, and so are the prior and the hypothesis"
+        summary.add_argument("--log", action="store_const", const=True, help=ratio)
     if entry.model is rb.NormalLocationScale:
         summary.add_argument("--sd", type=_refuse_sd, help=argparse.SUPPRESS)
 
@@ -30,26 +43,29 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
     file.add_argument("--column", metavar="NAME", help="not needed if there is only one")
     if entry.cells == "outcomes":
         file.add_argument("--success", metavar="LABEL", help="the outcome that counts as a success")
-    if entry.cells == "numbers":
-        file.add_argument("--minus", metavar="COLUMN", help="for pairs, the column to subtract")
-    file.add_argument("--by", metavar="COLUMN", help="the column that names each row's group")
-    file.add_argument("--groups", nargs="+", metavar="NAME", help="which two, for A less B")
+    for name in entry.columns:
+        several = "+" if name == "exposure" else None
+        file.add_argument(f"--{name}", metavar="COLUMN", nargs=several, help=COLUMNS[name])
+    if "by" in entry.columns:
+        file.add_argument("--groups", nargs="+", metavar="NAME", help="which two, for A less B")
     file.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or , if in doubt")
 
 
 def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Section]:
     """One model, or two to compare, and what was read to make them."""
     entry = MODELS[arguments.model]
-    summary = given(arguments, *entry.statistics, "n2")
     if arguments.data is None:
         return _from_statistics(arguments, entry), Section()
-    if summary:
+    if summary := given(arguments, *entry.statistics, *OPTIONAL):
         raise ValueError(f"--{next(iter(summary))} and --data both give the data: use one of them")
-    if arguments.groups and len(arguments.groups) != 2:
-        raise ValueError("--groups takes two names: compare more groups one pair at a time")
-    exposure = " ".join(getattr(arguments, "exposure", None) or []) or None
     options = given(arguments, *FILE_OPTIONS)
-    sample = read_sample(arguments.data, kind=entry.cells, exposure=exposure, **options)
+    if len(options.get("groups", "ab")) != 2:
+        raise ValueError("--groups takes two names: compare more groups one pair at a time")
+    if "with" in entry.columns and not {"column", "with"} <= {*options}:
+        raise ValueError("a correlation needs two columns: give --column X --with Y")
+    options["exposure"] = " ".join(getattr(arguments, "exposure", None) or []) or None
+    options["paired"] = options.pop("with", None)
+    sample = read_sample(arguments.data, kind=entry.cells, **options)
     try:
         return _from_sample(arguments, entry, sample), _account(arguments, sample)
     except ValueError as error:
@@ -58,10 +74,13 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Section]:
 
 def _from_statistics(arguments: argparse.Namespace, entry: Entry) -> list[BaseModel]:
     """One model for each value given to the summary options."""
-    if stray := given(arguments, *FILE_OPTIONS):
+    if stray := given(arguments, *FILE_OPTIONS, *["exposure"] * (entry.model is rb.Estimate)):
         raise ValueError(f"--{next(iter(stray))} describes a file: add --data FILE")
+    known = given(arguments, "sd", *OPTIONAL)
+    if "interval" in known or "level" in known:
+        return [_from_interval(arguments, **known)]
     needed = [*entry.statistics, *["exposure"] * (entry.model is rb.Poisson)]
-    summary = given(arguments, *needed, "n2")
+    summary = given(arguments, *needed)
     if missing := [f"--{name}" for name in needed if name not in summary]:
         raise ValueError(f"the data are incomplete: add {' and '.join(missing)}, or --data FILE")
     if {len(values) for values in summary.values()} not in ({1}, {2}):
@@ -71,27 +90,46 @@ def _from_statistics(arguments: argparse.Namespace, entry: Entry) -> list[BaseMo
         groups = list(zip(*([float(x) for x in each] for each in summary.values()), strict=True))
     except ValueError:
         raise ValueError("--exposure is not a number: a column's name needs --data FILE") from None
-    known = given(arguments, "sd")
-    return [entry.model(**dict(zip(summary, group, strict=True)), **known) for group in groups]
+    fields = ["value" if name == "estimate" else name for name in summary]
+    return [entry.model(**dict(zip(fields, group, strict=True)), **known) for group in groups]
+
+
+def _from_interval(
+    arguments: argparse.Namespace, interval: list[float] | None = None, **known: Any
+) -> rb.Estimate:
+    """The interval gives the standard error, and the estimate too unless that was given."""
+    if interval is None or arguments.se:
+        raise ValueError("give either --se, or --interval LOW HIGH with its --level")
+    model = rb.Estimate.from_interval(interval[0], interval[1], **known)
+    if arguments.estimate and not interval[0] < arguments.estimate[0] < interval[1]:
+        raise ValueError("--estimate lies outside --interval: correct one of them")
+    return replace(model, value=arguments.estimate[0]) if arguments.estimate else model
 
 
 def _from_sample(arguments: argparse.Namespace, entry: Entry, sample: Sample) -> list[BaseModel]:
-    """One model for each group that was read from the file."""
+    """One model for each group that was read from the file, or one for both."""
+    values, beside = zip(*((group.values, group.beside) for group in sample.groups), strict=True)
     if entry.model is rb.TTest:
-        return [rb.TTest.from_sample(*(group.values for group in sample.groups))]
-    if entry.model is rb.Poisson:
-        return [rb.Poisson.from_sample(group.values, group.exposure) for group in sample.groups]
+        return [rb.TTest.from_sample(*values)]
+    if entry.model is rb.Estimate:
+        exposure = beside[0] if len(values) == 1 or beside[0] is None else beside
+        by: Any = arguments.compare if values[1:] and arguments.compare else "difference"
+        second = values[1] if values[1:] else None
+        return [rb.Estimate.from_sample(values[0], second, by, exposure)]
     known = given(arguments, "sd")
-    return [entry.model.from_sample(group.values, **known) for group in sample.groups]
+    columns = [
+        [x] if other is None else [x, other] for x, other in zip(values, beside, strict=True)
+    ]
+    return [entry.model.from_sample(*each, **known) for each in columns]
 
 
 def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
     """The sentences that say what was read, what was left out, and which group is first."""
     section, count = Section(), sum(len(group.values) for group in sample.groups)
-    minus = getattr(arguments, "minus", None)
+    minus, paired = (getattr(arguments, name, None) for name in ("minus", "with"))
     header = f"below the header {sample.column!r} on line {sample.header_line}"
     section.say(
-        f"Read {counted(count, 'pair' if minus else 'value')} from {_source(arguments)}, "
+        f"Read {counted(count, 'pair' if minus or paired else 'value')} from {_source(arguments)}, "
         f"{header if sample.header_line else 'which has no header'}"
         + f", and left out {counted(sample.missing, 'row')} with a missing cell"
         * bool(sample.missing)

@@ -20,13 +20,32 @@ _N, _MEAN = {"n": "the sample size"}, {"mean": "the sample mean"}
 
 @dataclass(frozen=True)
 class Entry:
-    """A model's class, its help, its statistics with their help, and what its file holds."""
+    """How the command presents a model.
+
+    Attributes
+    ----------
+    about, priors
+        Its help, and that of its `--prior`.
+    statistics
+        The help of each option that gives its data as a summary. All are needed.
+    cells
+        What a file's `--column` holds.
+    columns
+        The options that name its other columns.
+    contrasts
+        The choices for `--compare`.
+    joint
+        Whether one model takes both groups, so that they do not each get a prior.
+    """
 
     model: Any
     about: str
     priors: str
     statistics: dict[str, str]
     cells: Kind = "numbers"
+    columns: tuple[str, ...] = ("minus", "by")
+    contrasts: tuple[str, ...] = ("difference", "ratio")
+    joint: bool = False
 
 
 MODELS = {
@@ -35,6 +54,8 @@ MODELS = {
         "an effect size, from one sample, pairs or two groups",
         f'"cauchy(0, 0.707)" {_ANY}',
         {"n": "the size of the sample or the first group", "t": "the t statistic"},
+        contrasts=(),
+        joint=True,
     ),
     "bernoulli": Entry(
         rb.Bernoulli,
@@ -42,6 +63,8 @@ MODELS = {
         f'"beta(A, B)" {_ANY} on 0 to 1',
         _N | {"successes": "the number of successes"},
         "outcomes",
+        ("by",),
+        ("difference", "ratio", "odds-ratio"),
     ),
     "poisson": Entry(
         rb.Poisson,
@@ -49,6 +72,24 @@ MODELS = {
         f'"gamma(SHAPE, scale=SCALE)" {_ANY} on the positive numbers',
         {"events": "the total number of events"},
         "counts",
+        ("exposure", "by"),
+    ),
+    "estimate": Entry(
+        rb.Estimate,
+        "anything with an estimate and a standard error, or a mean or rate of any spread",
+        f'"norm(MEAN, SD)", for a ratio "lognorm(SD)", {_ANY}',
+        {"estimate": "the estimate", "se": "its standard error, or with --log that of its log"},
+        columns=("minus", "exposure", "by"),
+        joint=True,
+    ),
+    "correlation": Entry(
+        rb.Correlation,
+        "a correlation",
+        f'"uniform(-1, 2)", which runs from -1 to 1, {_ANY} within that range',
+        {"n": "the number of pairs", "r": "the sample correlation"},
+        columns=("with",),
+        contrasts=(),
+        joint=True,
     ),
     "normal-location": Entry(
         rb.NormalLocation,

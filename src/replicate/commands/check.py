@@ -21,13 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         if entry.model.parameters:
             subject = "what the estimate and the hypothesis are about (default mean)"
             sub.add_argument("--parameter", choices=entry.model.parameters, help=subject)
-        if entry.model is not rb.TTest:
-            odds = ["odds-ratio"] if entry.model is rb.Bernoulli else []
-            sub.add_argument(
-                "--compare",
-                choices=["difference", "ratio", *odds],
-                help="how to compare two groups (default difference); give --prior once or twice",
-            )
+        if entry.contrasts:
+            how = "how to compare two groups (default difference)"
+            priors = "" if entry.joint else "; give --prior once or twice"
+            sub.add_argument("--compare", choices=entry.contrasts, help=how + priors)
         _data.add_arguments(sub, entry)
         report = sub.add_argument_group("the report")
         for setting, meaning in SETTINGS.items():
@@ -44,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     by = getattr(arguments, "compare", None)
     if other:
         belief = rb.compare(belief, other[0], by.replace("-", "_") if by else "difference")
-    elif by:
+    elif by and "groups" not in source.numbers:
         raise ValueError("--compare needs two groups: add --by COLUMN, or two of each statistic")
     report = rb.assess(belief, hypothesis=hypothesis, **_options.given(arguments, *SETTINGS))
     report = replace(report, sections=(source, *report.sections))

@@ -22,7 +22,7 @@ _ONE_GROUP = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    names = [name for name, entry in _options.MODELS.items() if hasattr(entry.model, "bias")]
+    names = [name for name in _options.MODELS if name not in ("location-scale", "estimate")]
     for _, sub in _options.for_each_model(parser, names, "Plan a study of"):
         sub.add_argument("--hypothesis", required=True, help="the value to be assessed")
         least = "the least difference from it that matters"
@@ -56,9 +56,11 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps({key: getattr(plan, key) for key in keys}, indent=2))
         return 0
 
-    unit = {"poisson": "units of exposure", "t-test": "values or pairs"}.get(
-        arguments.model, "values"
-    )
+    unit = {
+        "poisson": "units of exposure",
+        "correlation": "pairs",
+        "t-test": "values or pairs",
+    }.get(arguments.model, "values")
     cutoff, (against, in_favour) = plan.question.cutoff, plan.targets
     paragraphs = [
         f"The study needs {plan.n:,} {'in each of two groups' if two_groups else unit}.",

@@ -19,7 +19,7 @@ from replicate._numerics.sets import LINE, Intervals
 from replicate._numerics.values import select, shape_of
 from replicate.distributions.base import ByTails, Distribution
 from replicate.distributions.external import wrap
-from replicate.distributions.families import Normal
+from replicate.distributions.families import Normal, StudentT
 
 _ABOUT_A_CORNER = np.r_[-7, -5.5, np.arange(-4, 4.5, 0.5), 5.5, 7]
 
@@ -28,7 +28,7 @@ _ABOUT_A_CORNER = np.r_[-7, -5.5, np.arange(-4, 4.5, 0.5), 5.5, 7]
 class Compound(ByTails):
     """The distribution of T, by quadrature, when θ is drawn from `prior` and T from `_given(u)`.
 
-    Here u is θ on the prior's coordinate. The coordinate of T is its own scale.
+    Here u is θ on the prior's coordinate.
     """
 
     prior: Distribution
@@ -46,7 +46,7 @@ class Compound(ByTails):
     @quiet
     def logpdf(self, x: ArrayLike) -> Real:
         t = arguments.numbers("x", x)
-        if self.discrete or t.size < 100:
+        if self.discrete or t.size < 100 or not self._coordinate.is_identity:
             logs = super().logpdf(t)
         else:  # averaging adds no feature narrower than the spread of T given θ
             narrowest = float(np.nanmin(self._given(self._response[0])._spread))
@@ -150,16 +150,19 @@ class Compound(ByTails):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Convolution(Compound):
-    """θ plus normal noise with standard deviation `sigma`."""
+    """The prior's coordinate, plus `sigma` times a normal variable or, at finite `df`, a t."""
 
     sigma: float
+    df: float = np.inf
     _coordinate = Shift()
 
+    @quiet
     def mean(self) -> Real:
-        return self.prior.mean()
+        own_scale = self.prior._coordinate.is_identity
+        return self.prior.mean() if own_scale else self.prior._expect(lambda u: u)
 
-    def _given(self, u: Real) -> Normal:
-        return Normal(u, self.sigma)
+    def _given(self, u: Real) -> ByTails:
+        return Normal(u, self.sigma) if self.df == np.inf else StudentT(self.df, u, self.sigma)
 
     def _likelihood_breakpoints(self, t: Array) -> Array:
         return ladder(t, self.sigma)

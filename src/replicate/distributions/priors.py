@@ -85,16 +85,31 @@ def label(prior: object, digits: int = 4) -> str:
     return f"{family.name}({', '.join(listed)})"
 
 
-def rounded(prior: object, digits: int) -> object:
-    """The prior that its `label` stands for. One that has no name is refused."""
+def as_code(prior: object, digits: int = 4) -> str:
+    """A prior that has a name, as one would type it in Python."""
+    if isinstance(prior, Mixture):
+        parts = ", ".join(as_code(part, digits) for part in prior.components)
+        return f"rb.Mixture([{parts}], [{', '.join(f'{w:.12g}' for w in prior.weights)}])"
+    return f"stats.{label(prior, digits)}"
+
+
+def rounded(prior: object, digits: int, unit: float = 1.0) -> object:
+    """The prior that its `label` stands for. One that has no name is refused.
+
+    With a `unit`, it is the prior of the parameter multiplied by that.
+    """
     if isinstance(prior, tuple):
         return tuple(rounded(each, digits) for each in prior)
     if isinstance(prior, Mixture):
-        return Mixture([rounded(part, digits) for part in prior.components], prior.weights)
+        return Mixture([rounded(part, digits, unit) for part in prior.components], prior.weights)
     member = (NormalGamma, vars(prior)) if isinstance(prior, NormalGamma) else _in_scipy(prior)
     if not member:
         raise ValueError(f"prior={label(prior)} has no name")
-    return member[0](**{name: float(text) for name, text in _as_text(member[1], digits).items()})
+    family, given = member
+    if unit != 1:
+        loc = float(number(given.get("loc", 0) * unit, digits))
+        given = given | {"loc": loc, "scale": given.get("scale", 1) * unit}
+    return family(**{name: float(text) for name, text in _as_text(given, digits).items()})
 
 
 def _as_text(parameters: dict[str, Real], digits: int) -> dict[str, str]:

@@ -1,29 +1,14 @@
-"""From a sampler's output to a belief about each quantity in it, and a table of their evidence."""
-
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+"""From a sampler's output to a belief about each quantity in it."""
 
 import numpy as np
 
-from replicate import arguments
 from replicate._numerics.arrays import quiet
 from replicate.distributions.base import Distribution
 from replicate.distributions.external import recognise
 from replicate.draws import reading
 from replicate.draws.chains import Chains
-from replicate.draws.estimate import Z
 from replicate.draws.ratio import FittedRatio
-from replicate.inference import hypotheses
 from replicate.inference.belief import Belief
-from replicate.inference.results import Interval
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-COLUMNS = (
-    "direction ratio is_bound log_ratio_error strength strength_error breakdown r_hat "
-    "effective_sample_size reason"
-)
 
 
 @quiet
@@ -87,63 +72,3 @@ def _priors(given: reading.Variables, name: str | None) -> dict[str, Distributio
                 raise ValueError("prior has array parameters: give that of one quantity at a tau")
     tables = {} if found else reading.elements(given, "prior", name and stem)
     return found | {key: Chains("prior", each, markov=False) for key, each in tables.items()}
-
-
-def evidence_table(
-    beliefs: Mapping[str, Belief] | Belief, hypothesis: float | Interval = 0
-) -> "DataFrame":
-    """The evidence for one hypothesis about each of several quantities, as a DataFrame.
-
-    Parameters
-    ----------
-    beliefs : dict of Belief
-        By name, as `from_draws` gives them.
-    hypothesis : float or Interval
-
-    Returns
-    -------
-    DataFrame
-        Its `direction` is "in favour", "against" or, if a 95% interval holds a ratio of 1,
-        "unsettled". Where `is_bound`, `ratio` and `strength` are at most, and `breakdown` at
-        least, as shown. Where an answer is missing, `reason` says why.
-
-    Examples
-    --------
-    >>> fit = {"b": np.random.default_rng(0).normal([0, 0.4], 0.1, size=(4000, 2))}
-    >>> table = rb.evidence_table(rb.from_draws(fit, stats.norm(0, 1), "b"), hypothesis=0)
-    >>> table[["direction", "is_bound"]]
-          direction  is_bound
-    b[0]  in favour     False
-    b[1]    against      True
-    """
-    import pandas as pd
-
-    named = {beliefs.parameter: beliefs} if isinstance(beliefs, Belief) else beliefs
-    if not (isinstance(named, Mapping) and all(isinstance(b, Belief) for b in named.values())):
-        raise ValueError(f"beliefs={beliefs!r:.60} is not a dict of beliefs: use from_draws")
-    if not isinstance(hypothesis, Interval):
-        arguments.single("hypothesis", hypotheses.points(hypothesis, "hypothesis"))
-    rows = [_row(belief, hypothesis) for belief in named.values()]
-    return pd.DataFrame(rows, index=list(named), columns=COLUMNS.split())
-
-
-def _row(belief: Belief, hypothesis: float | Interval) -> dict[str, object]:
-    """One row of the table, with as many answers as come before the first refusal."""
-    row: dict[str, object] = {"direction": "no answer", "is_bound": False, "reason": ""}
-    try:
-        if belief.r_hat is not None:
-            row |= {"r_hat": belief.r_hat, "effective_sample_size": belief.effective_sample_size}
-        evidence = belief.evidence(hypothesis)
-        numbers = ["ratio", "is_bound", "strength"]
-        if error := evidence.log_ratio_error or 0:
-            numbers += ["log_ratio_error", "strength_error"]
-        row |= {name: getattr(evidence, name) for name in numbers}
-        row["direction"] = "against" if evidence.log_ratio < 0 else "in favour"
-        if abs(float(evidence.log_ratio)) <= Z * error or (
-            evidence.is_bound and evidence.log_ratio > 0
-        ):
-            row["direction"] = "unsettled"
-        row["breakdown"] = belief.breakdown(hypothesis)
-    except (ArithmeticError, ValueError) as refusal:
-        row["reason"] = str(refusal)
-    return row

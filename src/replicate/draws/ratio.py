@@ -119,6 +119,18 @@ class FittedRatio(Ratio):
             self.locate(np.extract(beyond, values))
         return super().density(distribution, values)
 
+    def posterior_mean(self) -> float:
+        if self.new_prior is None and self.fit:
+            return float(self.chains.draws.mean())
+        return super().posterior_mean()
+
+    def central_interval(self, gamma: float) -> tuple[float, float]:
+        if self.new_prior is None and self.fit:
+            shares = [(1 - gamma) / 2, (1 + gamma) / 2]
+            low, high = np.quantile(self.chains.ordered, shares, method="inverted_cdf")
+            return float(low), float(high)
+        return super().central_interval(gamma)
+
     # ---- The evidence
 
     def weigh_values(self, values: Real, width: Real | None) -> Evidence:

@@ -31,6 +31,8 @@ class Check(Value):
         The logs of `tail_probability` and `worst_case`.
     blind_to : str or None
         "too small", if no value of the statistic could be found surprisingly small.
+    in_logs : bool
+        Whether `observed` and `predictive` are for the log of the statistic, as for a ratio.
     """
 
     statistic: str
@@ -39,6 +41,7 @@ class Check(Value):
     log_tail_probability: Real
     log_worst_case: Real
     blind_to: str | None = None
+    in_logs: bool = False
 
     @property
     def tail_probability(self) -> Real:

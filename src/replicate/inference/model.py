@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import fields, is_dataclass
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, Self
 
 from replicate._numerics.arrays import Function, Real, exp
 from replicate._numerics.values import Value
 from replicate.distributions.base import Distribution
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check, Checks
+from replicate.inference.model_check import ModelCheck
 
 _NO_PREDICTIVE = (
     "a likelihood alone does not say what other data the prior predicts, so simulate them and use "
@@ -22,6 +23,8 @@ class BaseModel(Value, ABC):
     parameters: ClassVar[tuple[str, ...]] = ()
     """The choices for `update(prior, parameter=...)`, if it has any."""
 
+    _model_check: ModelCheck | None = None
+
     @abstractmethod
     def update(self, prior: object) -> Belief:
         """What the data say under a prior."""
@@ -33,6 +36,20 @@ class BaseModel(Value, ABC):
     def marginal_ratio(self, prior: object, q: object) -> Real:
         """m_Q(x)/m(x): how many times as probable the data are under q as under the prior."""
         return exp(self.log_marginal_ratio(prior, q), "marginal_ratio")
+
+    @property
+    def assumption(self) -> str:
+        """What the model assumes about the spread of the data, if raw data could contradict it."""
+        return ""
+
+    def check_model(self) -> ModelCheck | None:
+        """Whether the data bear out `assumption`. It is None unless `from_sample` could tell."""
+        return self._model_check
+
+    def _checked(self, check: ModelCheck | None) -> Self:
+        """The same model, which now keeps the check that its raw data gave."""
+        vars(self).update(_model_check=check)
+        return self
 
     def check_prior(self, prior: object, *, invariant: bool = False) -> Check | Checks:
         """Not available: a likelihood alone predicts no other data. See `check_draws`."""

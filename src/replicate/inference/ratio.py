@@ -111,6 +111,14 @@ class Ratio(Value):
         """The density of the stated prior or of the posterior."""
         return distribution.pdf(values)
 
+    def posterior_mean(self) -> float:
+        return float(self.posterior.mean())
+
+    def central_interval(self, gamma: float) -> tuple[float, float]:
+        """The interval that leaves equal posterior probability on each side."""
+        low, high = np.asarray(self.posterior.icdf([(1 - gamma) / 2, (1 + gamma) / 2]))
+        return float(low), float(high)
+
     # ---- The evidence
 
     def weigh_values(self, values: Real, width: Real | None) -> Evidence:

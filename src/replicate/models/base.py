@@ -30,7 +30,7 @@ from replicate.planning.bias import Design
 class OneParameterModel(BaseModel):
     """A likelihood for one real parameter θ, under any continuous prior."""
 
-    parameter: ClassVar[str] = "the parameter"
+    parameter: str = "the parameter"
     support: tuple[float, float] = (-np.inf, np.inf)
 
     @quiet
@@ -76,7 +76,7 @@ class SamplingModel(OneParameterModel, Design):
         The values that θ can take. By default, the whole line.
     """
 
-    statistic: ClassVar[str] = "the statistic"
+    statistic: str = "the statistic"
     _linear_in_data: ClassVar[bool] = False
     """Whether T is linear in the data, so that its check is already the invariant one."""
 

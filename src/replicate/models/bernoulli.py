@@ -15,6 +15,7 @@ from replicate.distributions.base import Distribution
 from replicate.distributions.beta_binomial import BetaBinomial
 from replicate.distributions.counts import Binomial, MixedBinomial
 from replicate.distributions.families import Beta
+from replicate.inference import model_check
 from replicate.inference.conflict import Check
 from replicate.models.base import SamplingModel
 
@@ -60,12 +61,23 @@ class Bernoulli(SamplingModel):
             )
 
     @classmethod
-    def from_sample(cls, x: ArrayLike) -> Self:
-        """The model for outcomes `x`, each 1 for a success or 0 for a failure."""
+    def from_sample(cls, x: ArrayLike, trials: ArrayLike | None = None) -> Self:
+        """The model for outcomes `x`, each 1 or 0; or for the successes `x` in so many `trials`."""
         x = arguments.sample(x)
-        if (others := x[(x != 0) & (x != 1)]).size:
-            raise ValueError(f"x holds {others[0]:g}: give 1 for a success and 0 for a failure")
-        return cls(len(x), x.sum())
+        if trials is None:
+            if (others := x[(x != 0) & (x != 1)]).size:
+                raise ValueError(f"x holds {others[0]:g}: give 1 for a success and 0 for a failure")
+            return cls(len(x), x.sum())
+        each = arguments.exposures(arguments.count("trials", trials, 0), x, "trials")
+        if (excess := x[arguments.count("x", x, 0) > each]).size:
+            raise ValueError(f"x holds {excess[0]:g}, which exceeds its trials: give the successes")
+        model = cls(each.sum(), x.sum())
+        return model._checked(model_check.of_counts(x, each, True) if each.max() > 1 else None)
+
+    @property
+    def assumption(self) -> str:
+        """For rows of several trials, that they all have the same probability."""
+        return "every trial has the same probability" * (self._model_check is not None)
 
     @property
     def observed(self) -> Real:

@@ -13,6 +13,7 @@ from replicate.distributions.quotients import DifferenceQuotient
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import GroupChecks
 from replicate.inference.model import BaseModel
+from replicate.inference.model_check import ModelCheck, Summary
 from replicate.inference.ratio import Ratio
 
 Contrast = Literal["difference", "ratio", "odds_ratio"]
@@ -118,6 +119,33 @@ class Comparison(BaseModel):
     def check_prior(self, prior: object, *, invariant: bool = False) -> GroupChecks:
         groups = zip(self._models, _pair(prior), strict=True)
         return GroupChecks(*(model.check_prior(own, invariant=invariant) for model, own in groups))
+
+    @property
+    def assumption(self) -> str:
+        own = [text for model in self._models if (text := model.assumption)]
+        return "in each group " + ", or ".join(dict.fromkeys(own)) if own else ""
+
+    @quiet
+    def check_model(self) -> ModelCheck | None:
+        """The check of the group that fits worse, with its tail probability doubled for the two."""
+        checks = [model.check_model() for model in self._models]
+        made = [(name, check) for name, check in zip(_GROUPS, checks, strict=True) if check]
+        if not made:
+            return None
+        name, worst = min(made, key=lambda pair: (pair[1].fits, pair[1].tail_probability))
+        # A group that had too few events to check keeps the standard error of its posterior.
+        first, second = (
+            check.summary
+            if check
+            else Summary(float(each.estimate), float(each.posterior._spread_of_x), np.inf)
+            for check, each in zip(checks, (self.first, self.second), strict=True)
+        )
+        return ModelCheck(
+            f"in the {name} group {worst.finding}",
+            worst.inflation,
+            min(1.0, len(made) * worst.tail_probability),
+            first.against(second, self.by),
+        )
 
     def predictive_of(self, prior: object, part: str | None) -> Distribution:
         group, _, inner = (part or "").partition(" ")

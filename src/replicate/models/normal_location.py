@@ -15,6 +15,7 @@ from replicate.distributions.base import Distribution
 from replicate.distributions.compound import Convolution
 from replicate.distributions.families import Normal
 from replicate.distributions.tabulated import on
+from replicate.inference import model_check
 from replicate.models.base import SamplingModel
 
 
@@ -22,8 +23,7 @@ from replicate.models.base import SamplingModel
 class NormalLocation(SamplingModel):
     """A normal mean μ, with the standard deviation known: x̄ ~ N(μ, sd²/n).
 
-    The conjugate prior is `stats.norm(mean, sd)`, and any other continuous prior works too. An
-    estimate with a standard error is `NormalLocation(1, estimate, sd=error)`.
+    The conjugate prior is `stats.norm(mean, sd)`, and any other continuous prior works too.
 
     Parameters
     ----------
@@ -65,7 +65,8 @@ class NormalLocation(SamplingModel):
     def from_sample(cls, x: ArrayLike, sd: float | None = None) -> Self:
         """The model for the observations `x`, whose known standard deviation is `sd`."""
         x = arguments.sample(x)
-        return cls(len(x), x.mean(), sd)
+        model = cls(len(x), x.mean(), sd)
+        return model._checked(model_check.of_known_sd(x, arguments.single("sd", model.sd)))
 
     @classmethod
     def of_size(cls, n: int) -> Self:
@@ -97,6 +98,11 @@ class NormalLocation(SamplingModel):
             return Normal(mu, sigma, prior._coordinate)
         return Convolution(on(Shift(), prior), arguments.single("sd / √n", self.standard_error))
 
+    @property
+    def assumption(self) -> str:
+        """The known standard deviation."""
+        return f"the standard deviation is {self.sd:.10g}"
+
     def describe(self) -> str:
         """The data in words."""
         mean = show(float(self.observed), float(self.standard_error))
@@ -109,13 +115,17 @@ class NormalLocation(SamplingModel):
         return NormalKernel(coordinate.forward(self.observed), self.standard_error)
 
     def _coordinate(self, prior: Distribution | None) -> Shift:
-        """Measure the mean from near the posterior, if it lies too far from 0 to keep its digits.
+        return coordinate_near(self.observed, self.standard_error, prior) if prior else Shift()
 
-        Otherwise keep the origin at 0, where a prior may have a pole.
-        """
-        if isinstance(prior, Normal):
-            return Shift(np.where(prior.sigma > self.standard_error, self.observed, prior.mu)[()])
-        if prior is None or prior._shape or np.ndim(self.observed + self.standard_error):
-            return Shift()
-        centre = float(np.clip(self.observed, *prior.support()))
-        return Shift(centre if abs(centre) > 1e5 * self.standard_error else 0.0)
+
+def coordinate_near(estimate: Real, error: Real, prior: Distribution) -> Shift:
+    """Measure a location from near its posterior, if that is too far from 0 to keep its digits.
+
+    Otherwise keep the origin at 0, where a prior may have a pole.
+    """
+    if isinstance(prior, Normal):
+        return Shift(np.where(prior.sigma > error, estimate, prior.mu)[()])
+    if prior._shape or np.ndim(estimate + error):
+        return Shift()
+    centre = float(np.clip(estimate, *prior.support()))
+    return Shift(centre if abs(centre) > 1e5 * error else 0.0)

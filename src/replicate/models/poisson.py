@@ -15,6 +15,7 @@ from replicate.distributions.base import Distribution
 from replicate.distributions.counts import MixedPoisson, NegativeBinomial, PoissonCount
 from replicate.distributions.families import Gamma
 from replicate.distributions.tabulated import on
+from replicate.inference import model_check
 from replicate.models.base import SamplingModel
 
 
@@ -57,14 +58,9 @@ class Poisson(SamplingModel):
     def from_sample(cls, counts: ArrayLike, exposure: ArrayLike | None = None) -> Self:
         """The model for some `counts`. `exposure` is that of each count, by default 1."""
         counts = arguments.sample(arguments.count("counts", counts, 0), name="counts")
-        remedy = "give finite numbers, none negative"
-        each = arguments.within("exposure", 1 if exposure is None else exposure, 0, 1e50, remedy)
-        if np.shape(each) not in ((), counts.shape):
-            raise ValueError(
-                f"exposure has shape {np.shape(each)}: give one number, or one for each of the "
-                f"{len(counts)} counts"
-            )
-        return cls(counts.sum(), np.broadcast_to(each, counts.shape).sum())
+        each = arguments.exposures(1 if exposure is None else exposure, counts)
+        model = cls(counts.sum(), each.sum())
+        return model._checked(model_check.of_counts(counts, each))
 
     @classmethod
     def of_size(cls, n: int) -> Self:
@@ -89,6 +85,11 @@ class Poisson(SamplingModel):
         if type(prior) is Gamma:
             return NegativeBinomial(prior.shape, self.exposure / prior.rate)
         return MixedPoisson(on(Log(), prior), self.exposure)
+
+    @property
+    def assumption(self) -> str:
+        """That of a Poisson process."""
+        return "events occur independently, at one constant rate"
 
     def describe(self) -> str:
         """The data in words."""

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate import arguments
-from replicate._numerics.arrays import Real, plain
+from replicate._numerics.arrays import Real, plain, quiet
 from replicate._numerics.coordinates import Coordinate
 from replicate._numerics.noncentral import NoncentralKernel
 from replicate.display import show
 from replicate.distributions.base import Distribution
 from replicate.distributions.noncentral_t import NoncentralT
+from replicate.inference import model_check
 from replicate.models.base import SamplingModel
 
 
@@ -56,6 +57,7 @@ class TTest(SamplingModel):
         arguments.store(self, n=n, n2=n2, t=t)
 
     @classmethod
+    @quiet
     def from_sample(cls, x: ArrayLike, y: ArrayLike | None = None) -> Self:
         """The model for one sample `x`, such as the differences in pairs, or for `x` less `y`."""
         given = {"x": x} if y is None else {"x": x, "y": y}
@@ -70,7 +72,12 @@ class TTest(SamplingModel):
                 "give values that differ"
             )
         effect = (means[0] - means[1:].sum()) / sd
-        return cls(design.n, design.n2, effect * np.sqrt(design.effective_size))
+        model = cls(design.n, design.n2, effect * np.sqrt(design.effective_size))
+        return (
+            model
+            if y is None
+            else model._checked(model_check.of_pooling(samples[0], samples[1], sd))
+        )
 
     @property
     def df(self) -> int:
@@ -95,6 +102,11 @@ class TTest(SamplingModel):
     def sampling(self, delta: ArrayLike) -> NoncentralT:
         """t is noncentral t, with noncentrality δ√N."""
         return NoncentralT(self.df, self._theta(delta) * self.effective_size**0.5)
+
+    @property
+    def assumption(self) -> str:
+        """For two groups, that their spreads are the same."""
+        return "" if self.n2 is None else "the two groups have the same standard deviation"
 
     def describe(self) -> str:
         """The data in words."""

@@ -111,12 +111,14 @@ def _measure_bias(
 
     predictive = design.predictive(prior)
 
-    def log_ratio(t: Real, row: Indices) -> Real:
-        m = at(row).predictive(prior) if shape else predictive
+    truth = sampling(value, rows)
+    scale = truth._coordinate  # the search, and so low and high, are on this
+
+    def log_ratio(u: Real, row: Indices) -> Real:
+        m, t = at(row).predictive(prior) if shape else predictive, scale.back(u)
         return sampling(value, row).logpdf(t) - m.logpdf(t)
 
-    truth = sampling(value, rows)
-    where = truth._centre, truth._spread, *truth.support()
+    where = truth._centre, truth._spread, *map(scale.forward, truth.support())
     low, high = interval_above(log_ratio, log_cutoff - TIE, rows, *where, whole=truth.discrete)
     if not shape:
         _require_one_peak(lambda t: log_ratio(t, rows) - log_cutoff, truth, low, high)
@@ -125,10 +127,12 @@ def _measure_bias(
         ends = np.clip([low + 0.5, high - 0.5], 0, np.minimum(truth.support()[1], 1e15))
         tied = np.asarray(log_ratio(ends, rows) <= log_cutoff + TIE) & (low < high)
         first, last = np.where(tied, ends + np.array([[0.5], [-0.5]]), [low, high])
-    against = np.where(first < last, truth.cdf(first) + truth.ccdf(last), 1.0)
+    against = np.where(
+        first < last, truth.cdf(scale.back(first)) + truth.ccdf(scale.back(last)), 1.0
+    )
 
     def log_favour(theta: Array, row: Indices) -> Real:
-        given, ends = sampling(theta, row), (low[row], high[row])
+        given, ends = sampling(theta, row), [scale.back(end[row]) for end in (low, high)]
         from_below = log_difference(given.logcdf(ends[1]), given.logcdf(ends[0]))
         return np.maximum(np.where(low[row] < high[row], from_below, -np.inf), -1e300)
 
@@ -147,7 +151,7 @@ def _require_one_peak(excess: Function, truth: Distribution, low: Real, high: Re
     """Raise if data outside the interval favour ψ₀ too, as they can if the tails are heavy."""
     t = truth._centre + truth._spread * np.sinh(np.linspace(-7, 7, 57))
     t = np.rint(t) if truth.discrete else t
-    logs = truth.logpdf(t)
+    logs = truth.logpdf(truth._coordinate.back(t))
     t = t[logs > np.max(logs) - 20]
     if np.any(excess(t) * np.where((low < t) & (t < high), 1, -1) < -1e-6):
         raise ArithmeticError(

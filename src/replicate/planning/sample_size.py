@@ -123,7 +123,7 @@ def sample_size(
             for name, target in {"against": against, "in_favour": in_favour}.items()
         ]
     )
-    least = 1 if _accepts(build, 1) else 2
+    least = next((n for n in range(1, 4) if _accepts(build, n)), 4)
     question = Question(priors.read(prior, build(least).support), hypothesis, delta, cutoff)
 
     @cache

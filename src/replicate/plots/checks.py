@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from replicate._numerics.curves import TIE
 from replicate.display import from_log, show
@@ -65,7 +65,13 @@ def plot_check(check: Check, ax: Axes | None = None, whose: str = "The prior") -
         "label": "At least as surprising",
     }
     ax.fill_between(values, 1.1 * top, where=tail, **band)
-    name = f"Observed: {show(observed, np.ptp(values))}"
+    name = f"Observed: {from_log(observed) if check.in_logs else show(observed, np.ptp(values))}"
+    if check.in_logs:
+        ticks = LogLocator(subs="all" if np.ptp(values) < 1 else (1, 2, 5), numticks=9)
+        ratios = np.asarray(ticks.tick_values(*np.exp(np.clip(values[[0, -1]], -700, 700))))
+        shown = ratios[(values[0] <= np.log(ratios)) & (np.log(ratios) <= values[-1])]
+        shown = shown[:: 1 + len(shown) // 8]
+        ax.set_xticks(np.log(shown), [f"{each:g}" for each in shown])
     ax.plot([observed] * 2, [0, 1.1 * top], color=COLOURS["observed"], lw=1.2, label=name)
     ax.set_ylim(0, 1.42 * top)
     ax.legend(loc="upper left", ncols=2, borderaxespad=0.1, columnspacing=1, handlelength=1.2)

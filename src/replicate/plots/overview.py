@@ -26,6 +26,10 @@ _OWNERS = ["The first group's prior", "The second group's prior"]
 def plot_assessment(report: Assessment, figure: Figure | None = None) -> Figure:
     """Fill a figure with the belief, the checks, and the evidence under other priors."""
     numbers, value = report.to_dict(), report.hypothesis
+    if numbers.get("model_fits") is False:
+        figure = figure or new_figure()
+        figure.text(0.5, 0.5, "The model does not fit, so there is nothing to draw", ha="center")
+        return figure
     owners = _OWNERS if "first_tail_probability" in numbers else ["The prior"] * len(report.checks)
     panels: list[Callable[[Axes], object]] = [
         partial(plot_check, check, whose=whose)

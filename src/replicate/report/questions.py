@@ -11,6 +11,7 @@ from replicate.inference.conflict import Check, Checks
 from replicate.inference.model import BaseModel
 from replicate.inference.results import Evidence, Interval, Region
 from replicate.report import words
+from replicate.report.fit import model_fit
 from replicate.report.remedy import remedy
 from replicate.report.report import Assessment, Section
 from replicate.robustness.widening import Widening
@@ -77,6 +78,9 @@ def assess(
     ends = [hypothesis.low, hypothesis.high] if isinstance(hypothesis, Interval) else hypothesis
     answer.record(parameter=belief.parameter, hypothesis=ends)
     answer.record(threshold=threshold, gamma=gamma, epsilon=epsilon)
+    fit = model_fit(belief, hypothesis)
+    if fit.unanswered:
+        return Assessment(belief, hypothesis, (), None, (answer, fit, _setting(belief)))
     evidence = None if hypothesis is None else _evidence(answer, belief, hypothesis)
     region = _estimates(details if evidence else answer, details, belief, gamma)
     checks = _conflict(answer, belief, check, threshold)
@@ -86,7 +90,7 @@ def assess(
     _ranges(
         details if evidence else answer, belief, hypothesis if evidence else None, region, epsilon
     )
-    sections = [answer, _setting(belief), details]
+    sections = [answer, _setting(belief), fit, details]
     if answer.numbers.get("conflict"):
         sections.append(
             remedy(belief if check is None else None, hypothesis, threshold, gamma, epsilon)
@@ -238,13 +242,13 @@ def _estimates(first: Section, section: Section, belief: Belief, gamma: float) -
             credible_content=region.content,
         )
     with section.attempt("posterior interval"):
-        low, high = (float(belief.posterior.icdf(0.5 + side * gamma / 2)) for side in (-1, 1))
+        low, high = belief._ratio.central_interval(gamma)
         section.say(
             f"The ordinary posterior has a central {percent(gamma)} interval of {span(low, high)}.",
             posterior_interval=[low, high],
         )
     with section.attempt("posterior mean"):
-        mean = float(belief.posterior.mean())
+        mean = belief._ratio.posterior_mean()
         section.add(f"Its mean is {words.value(mean, belief)}.", posterior_mean=mean)
     with section.attempt("plausible region"):
         plausible = belief.plausible_region()

@@ -56,11 +56,16 @@ class Section:
             self.numbers[name] = np.asarray(value).tolist()
 
     @contextmanager
-    def attempt(self, subject: str, silently: bool = False) -> Iterator[None]:
+    def attempt(
+        self,
+        subject: str,
+        refusals: tuple[type[Exception], ...] = (ArithmeticError,),
+        silently: bool = False,
+    ) -> Iterator[None]:
         """If the block cannot compute its answer, give the reason in its place."""
         try:
             yield
-        except ArithmeticError as error:
+        except refusals as error:
             earlier = [each for each, reason in self.unanswered.items() if reason == str(error)]
             reason = f", for the same reason as the {earlier[0]}" if earlier else f": {error}"
             self.unanswered[subject] = str(error)

@@ -94,6 +94,15 @@ def hypothesis(value: object) -> str:
     return value.describe() if isinstance(value, Interval) else f"the value {value:.15g}"
 
 
+def in_symbols(name: str, value: float | Interval) -> str:
+    """A hypothesis such as "age = 0" or "age > 0"."""
+    if not isinstance(value, Interval):
+        return f"{name} = {value:.15g}"
+    if value.high == math.inf:
+        return f"{name} > {value.low:.15g}"
+    return f"{value.low:.15g} < " * (value.low > -math.inf) + f"{name} < {value.high:.15g}"
+
+
 def monte_carlo(evidence: Evidence) -> str:
     if (error := evidence.log_ratio_error) is None or evidence.is_bound:
         return ""

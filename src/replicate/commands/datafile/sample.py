@@ -16,11 +16,11 @@ from replicate.commands.datafile.table import Table
 
 @dataclass(frozen=True)
 class Group:
-    """A group's label (None without `by`), its values, and their exposures if asked for."""
+    """A group's label (None without `by`), its values, and any exposures or partners."""
 
     label: str | None
     values: Floats
-    exposure: Floats | None
+    beside: Floats | None
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ def read_sample(
     by: str | None = None,
     groups: Sequence[str] | None = None,
     exposure: str | None = None,
+    paired: str | None = None,
 ) -> Sample:
     """Read a sample. The parameters are the command's options, which the errors name.
 
@@ -70,8 +71,8 @@ def read_sample(
         "." or ",", where the file leaves the decimal mark in doubt.
     success
         The outcome that counts as 1, unless they are 0/1, true/false or yes/no.
-    minus, exposure
-        A column to subtract, row by row; a column of exposures for counts.
+    minus, exposure, paired
+        A column to subtract, row by row; a column of exposures; a second column of numbers.
     by, groups
         A column of labels, and two of them. The default is its only two, in ascending order.
 
@@ -84,7 +85,13 @@ def read_sample(
         raise ValueError("--groups chooses among the labels of a column: add --by COLUMN")
     if success is not None and kind != "outcomes":
         raise ValueError(f"--success is for outcomes, and this model takes {kind}")
-    given = {"--column": column, "--minus": minus, "--by": by, "--exposure": exposure}
+    given = {
+        "--column": column,
+        "--minus": minus,
+        "--by": by,
+        "--exposure": exposure,
+        "--with": paired,
+    }
     names = {option: name for option, name in given.items() if name is not None}
     with _as_file(data) as path:
         table = Table(path, names, decimal)
@@ -92,8 +99,9 @@ def read_sample(
         values = cells.values("--column")
         if minus is not None:
             values = values - cells.values("--minus")
-        exposures = None if exposure is None else cells.exposures(values)
-        complete = ~np.isnan(values if exposures is None else values + exposures)
+        beside = None if exposure is None else cells.exposures(values)
+        beside = beside if paired is None else cells.values("--with")
+        complete = ~np.isnan(values if beside is None else values + beside)
         members, others = ([(None, complete)], {}) if by is None else cells.groups(groups)
 
         found = []
@@ -101,7 +109,7 @@ def read_sample(
             if not (keep := member & complete).any():
                 whose = "" if label is None else f" of the group {label!r}"
                 raise ValueError(f"every row{whose} has a missing cell, so no values are left")
-            found.append(Group(label, values[keep], None if exposures is None else exposures[keep]))
+            found.append(Group(label, values[keep], None if beside is None else beside[keep]))
     kept = sum(len(group.values) for group in found)
     missing = len(values) - cells.empty_rows - sum(others.values()) - kept
     return Sample(tuple(found), table.name, table.header.line, missing, others)
