@@ -1,6 +1,6 @@
 """Time each feature beside its alternative: python -m benchmarks [WORD ...]
 
-Words pick groups (conjugate, numerical, studies, draws, commands) or races by part of their names.
+Words pick groups by their names below, or races by part of their names.
 """
 
 import importlib
@@ -8,7 +8,7 @@ import sys
 
 from benchmarks.timing import duration
 
-GROUPS = ["conjugate", "numerical", "studies", "draws", "commands"]
+GROUPS = ["conjugate", "numerical", "studies", "reports", "draws", "commands"]
 
 
 def main(words):

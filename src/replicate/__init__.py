@@ -3,6 +3,7 @@
 from replicate.distributions.base import Distribution
 from replicate.distributions.mixture import Mixture
 from replicate.distributions.normal_gamma import NormalGamma
+from replicate.distributions.priors import truncate
 from replicate.draws.beliefs import from_draws
 from replicate.draws.check import check_draws
 from replicate.inference.belief import Belief
@@ -18,7 +19,6 @@ from replicate.inference.results import (
 )
 from replicate.models.base import SamplingModel
 from replicate.models.bernoulli import Bernoulli
-from replicate.models.comparison import compare
 from replicate.models.correlation import Correlation
 from replicate.models.estimate import Estimate
 from replicate.models.finite import FiniteModel
@@ -28,6 +28,7 @@ from replicate.models.normal_location import NormalLocation
 from replicate.models.poisson import Poisson
 from replicate.models.regression import from_fit
 from replicate.models.t_test import TTest
+from replicate.models.two_groups import TwoGroups, compare
 from replicate.planning.bias import Bias
 from replicate.planning.sample_size import SampleSize, sample_size
 from replicate.report.questions import assess
@@ -68,6 +69,7 @@ __all__ = [
     "SampleSize",
     "SamplingModel",
     "TTest",
+    "TwoGroups",
     "Widening",
     "assess",
     "check_draws",
@@ -76,5 +78,6 @@ __all__ = [
     "from_draws",
     "from_fit",
     "sample_size",
+    "truncate",
     "weak_informativity",
 ]

@@ -122,3 +122,9 @@ def store(record: object, **fields: Real | None) -> None:
             shapes = ", ".join(f"{name} has shape {each.shape}" for name, each in arrays.items())
             raise ValueError(f"{shapes}: give arrays that broadcast together") from None
     vars(record).update(fields, **arrays)
+
+
+def two_names(names: object) -> tuple[str, str]:
+    if not isinstance(names, (tuple, list)) or len({*map(str, names)}) != 2 or len(names) != 2:
+        raise ValueError(f"names={names!r:.60} is not allowed: give two, as in ('drug', 'placebo')")
+    return str(names[0]), str(names[1])

@@ -74,3 +74,9 @@ def _array(values: Real, write: Callable[[Any], str]) -> str:
     return np.array2string(
         np.asarray(values, float), separator=", ", threshold=8, formatter={"float_kind": write}
     )
+
+
+def sample(size: int, mean: float, sd: float) -> str:
+    """A sample in words. One value alone has no standard deviation."""
+    spread = f" and standard deviation {show(sd)}" * (size > 1)
+    return f"{counted(size, 'value')} with mean {show(mean, sd / size**0.5)}{spread}"

@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import shlex
 import subprocess
 import sys
@@ -53,12 +52,18 @@ def test_a_conflict_is_a_finding_and_not_a_failure(check):
     ],
 )
 def test_a_file_gives_what_its_summary_gives(check, model, column, summary):
-    read, rest = check(f"{model} --data x.csv --column {column}").split("\n\n", 1)
-    assert read.startswith("Read 3 values from x.csv, below the header")
-    from_summary = check(f"{model} --n 3 {summary}")  # only raw data can check the model
-    assert re.sub("The spread of the data fits.*", "", rest) == re.sub(
-        "It is assumed, unchecked.*", "", from_summary
+    from_file = f"{model} --data x.csv --column {column}"
+    assert check(from_file).startswith("Read 3 values from x.csv, below the header")
+    numbers, expected = (
+        json.loads(check(f"{c} --json")) for c in (from_file, f"{model} --n 3 {summary}")
     )
+    assert {key: numbers[key] for key in expected} == expected
+
+
+def test_a_test_value_is_in_the_datas_units(check):
+    command = "t-test --data x.csv --column gain --test-value 4 --prior cauchy(0,1) --hypothesis 0"
+    assert json.loads(check(f"{command} --json"))["t"] == pytest.approx(-3 * (3 / 1.75) ** 0.5)
+    assert "so that the mean of Gain is 4 " in " ".join(check(command).split())
 
 
 @pytest.mark.parametrize(
@@ -98,7 +103,7 @@ def test_estimates_and_correlations(check, options, model, value):
 
 def test_plot_is_saved(check, tmp_path):
     check(f"{BERNOULLI} --plot out.svg")
-    assert "6.21e-06" in (tmp_path / "out.svg").read_text(encoding="utf-8")
+    assert "6.2e-06" in (tmp_path / "out.svg").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -162,7 +167,7 @@ def test_bad_input_gets_one_line(check, capsys, command, message):
         ("Normal(−.5, 2e0)", "normal with mean -0.5 and standard deviation 2 (variance 4)"),
         (" stats.t( 3, scale = 2 ) ", "t with df=3, loc=0, scale=2 "),
         ("uniform(0.2, 0.5)", "runs from 0.2125 to 0.6875"),
-        ("truncnorm(0, inf)", "truncnorm with a=0, b=inf "),
+        ("truncnorm(0, inf)", "normal with mean 0 and standard deviation 1, cut to lie above 0 "),
         (
             "normal_gamma(1, 2, rate=4, shape=3)",
             "shape 3 and rate 4, and the mean is normal around 1",
@@ -188,7 +193,7 @@ ROBUST = rb.Mixture([stats.beta(3, 4), FLAT], [0.8, 0.2])
         (
             "t-test --column after --by arm --groups placebo drug --prior cauchy(0,1)",
             lambda: rb.TTest.from_sample([4, 3, 2.5], [5, 4.5, 7]).update(CAUCHY),
-            "first group, 'placebo', less the second, 'drug'",
+            "in the mean of after (placebo less drug)",
         ),
         (
             "bernoulli --column outcome --success well --by arm --compare odds-ratio "
@@ -196,14 +201,14 @@ ROBUST = rb.Mixture([stats.beta(3, 4), FLAT], [0.8, 0.2])
             lambda: rb.compare(
                 rb.Bernoulli(2, 2).update(FLAT), rb.Bernoulli(3, 1).update(ROBUST), "odds_ratio"
             ),
-            "first group, 'drug', over the second, 'placebo'",
+            "(drug over placebo)",
         ),
         (
             "poisson --column falls --exposure years --by arm --compare ratio --prior gamma(2)",
             lambda: rb.compare(
                 rb.Poisson(1, 3).update(GAMMA), rb.Poisson(9, 4).update(GAMMA), "ratio"
             ),
-            "About the rate ratio",
+            "About the ratio of the rates of falls per unit of years",
         ),
     ],
 )
@@ -263,7 +268,9 @@ def test_a_closed_pipe_is_a_quiet_exit():
 
 def test_a_figure_leaves_out_the_widths_at_which_there_is_no_ratio(check, tmp_path):
     groups = "bernoulli --n 116 120 --successes 21 40 --prior beta(1,1) --hypothesis 0"
-    assert "could go no further" in " ".join(check(f"{groups} --plot groups.png").split())
+    assert "The search stopped because a wider one has no answer" in " ".join(
+        check(f"{groups} --plot groups.png").split()
+    )
     assert (tmp_path / "groups.png").stat().st_size
 
 

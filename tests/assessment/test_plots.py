@@ -72,13 +72,13 @@ def test_a_users_name_is_not_read_as_mathematics(ax):
 @pytest.mark.parametrize(
     ("model", "prior", "hypothesis", "panels"),
     [
-        (rb.NormalLocation(100, 299850, 80), stats.norm(299800, 100), 299792.458, 4),
-        (rb.NormalLocation(20, 1000, sd=1), stats.norm(0, 1), 0, 4),
-        (rb.Bernoulli(20, 0), stats.beta(0.5, 0.5), 0, 4),
-        (rb.NormalLocationScale(20, 0.095, 23.96), rb.NormalGamma(0, 1, 5, 5), None, 4),
-        (rb.TTest(n=10, t=4), stats.halfcauchy(), rb.Interval(low=0.2), 4),
-        (rb.Poisson(0, 12), stats.gamma(3, scale=0.1), 0.1, 4),
-        (rb.FiniteModel([0, 0.2, 0.3, 0.4]), [0.25] * 4, 0, 2),
+        (rb.NormalLocation(100, 299850, 80), stats.norm(299800, 100), 299792.458, 3),
+        (rb.NormalLocation(20, 1000, sd=1), stats.norm(0, 1), 0, 3),
+        (rb.Bernoulli(20, 0), stats.beta(0.5, 0.5), 0, 3),
+        (rb.NormalLocationScale(20, 0.095, 23.96), rb.NormalGamma(0, 1, 5, 5), None, 3),
+        (rb.TTest(n=10, t=4), stats.halfcauchy(), rb.Interval(low=0.2), 3),
+        (rb.Poisson(0, 12), stats.gamma(3, scale=0.1), 0.1, 3),
+        (rb.FiniteModel([0, 0.2, 0.3, 0.4]), [0.25] * 4, 0, 1),
     ],
 )
 def test_a_report_is_drawn_around_its_estimate(model, prior, hypothesis, panels):

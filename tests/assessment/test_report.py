@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -39,7 +40,7 @@ def test_numbers_of_the_first_example():
     report = rb.assess(model, prior, 0)
     for key, value in expected.items():
         assert report[key] == pytest.approx(value, rel=1e-9)
-    for key in "tail_probability", "estimate", "ratio", "strength", "ratio_lower", "ratio_upper":
+    for key in "tail_probability", "estimate", "ratio", "strength":
         assert f"{expected[key]:.4g}" in text(report)
     assert "needs a weight of 37.9%" in text(report)
     assert "4.71" not in text(report)  # the worst case is in the keys only
@@ -47,7 +48,7 @@ def test_numbers_of_the_first_example():
     assert report["posterior_interval"] == pytest.approx(posterior.interval(0.95))
     assert np.diff(posterior.cdf(report["credible_region"][0])) == pytest.approx(0.95)
     assert "does not conflict" in text(report)
-    assert "evidence in favour of the value 0" in text(report)
+    assert "evidence in favour of the hypothesis that the mean is 0" in text(report)
     assert "What to do" not in text(report)
 
 
@@ -60,7 +61,7 @@ def test_conflict_brings_the_evidence_under_a_mixture():
     assert report["repaired_prior"] in text(report)
     assert report["mixed_ratio"] == pytest.approx(stats.binom.pmf(17, 20, 0.25) / marginal)
     assert "The prior conflicts" in text(report)
-    assert "evidence against the value 0.25" in text(report)
+    assert "against the hypothesis that the success probability is 0.25" in text(report)
 
 
 def test_thresholds_are_shown_and_can_be_set():
@@ -68,7 +69,6 @@ def test_thresholds_are_shown_and_can_be_set():
     assert report["conflict"]
     assert "threshold 0.9" in text(report)
     assert "50% relative belief region" in text(report)
-    assert "up to 40% of any other prior" in text(report)
     assert report["ratio_lower"] < 1
     assert rb.assess(*EXAMPLE_1, 0, epsilon=0.3)["ratio_lower"] > 1
 
@@ -86,7 +86,9 @@ def test_a_large_worst_case_is_not_called_a_conflict():
 def test_the_part_at_fault_is_named_variance_first(mean, variance, fault):
     report = rb.assess(rb.NormalLocationScale(20, mean, variance), NORMAL_GAMMA)
     assert report["at_fault"] == fault
-    assert (f"The prior for the {fault} conflicts" in text(report)) == bool(fault)
+    assert bool(re.search(f"The priors? for the {fault} [a-z ]*conflict", text(report))) == bool(
+        fault
+    )
     parts = report["variance_tail_probability"], report["mean_tail_probability"]
     assert report["tail_probability"] == min(parts)
 
@@ -136,10 +138,11 @@ def test_the_answer_comes_first_and_the_whole_is_short():
     report = rb.assess(rb.TTest(n=30, n2=30, t=1.9153), stats.cauchy(0, 0.5**0.5), 0)
     answer = " ".join(str(report).split("\n\n")[0].split())
     assert answer == (
-        "The data are weak evidence against the value 0 (ratio 0.8342, strength 0.05461). The "
-        "prior does not conflict with the data (tail probability 0.6376; threshold 0.05). To "
-        "overturn the evidence, another prior needs a weight of 16.6%. A prior 1.4 times as wide "
-        "overturns it."
+        "The data are weak evidence against the hypothesis that the mean is the same in the first "
+        "group and the second group (ratio 0.8342, strength 0.05461). The Bayes factor favours the "
+        "prior's other values over it by 1.199. Observed: t = 1.915 from groups of 30 and 30. The "
+        "prior does not conflict with the data (tail probability 0.6376; threshold 0.05). A prior "
+        "1.4 times as wide overturns the evidence, and does not conflict with the data."
     )
     assert len(text(report).split()) < 200
 
@@ -166,7 +169,7 @@ def test_a_check_that_is_blind_to_one_side_does_not_clear_it():
 def test_an_interval_is_reported_with_its_bayes_factor():
     report = rb.assess(rb.Bernoulli(16, 13), stats.beta(2, 2), rb.Interval(low=0.6))
     assert (report["bayes_factor"], report["breakdown"]) == pytest.approx((24.60372576, 0.69858804))
-    assert "in favour of a value above 0.6" in text(report)
+    assert "in favour of the hypothesis that the success probability is above 0.6" in text(report)
     assert json.loads(report.to_json())["hypothesis"] == [0.6, None]
 
 
@@ -185,7 +188,7 @@ def test_a_check_from_draws_joins_the_report_and_its_figure():
     check = rb.check_draws(rng.normal(0, 1.05, 4000), 0.55)
     report = rb.assess(belief, hypothesis=0.2, check=check)
     assert report["tail_probability"] == pytest.approx(check.tail_probability)
-    assert len(report.plot(Figure()).axes) == 3
+    assert len(report.plot(Figure()).axes) == 2
 
 
 def test_the_variance_can_be_the_parameter():

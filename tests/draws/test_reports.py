@@ -12,9 +12,9 @@ DRAWS = np.random.default_rng(0).normal(0.45, 0.1, (4, 1000))
 @pytest.mark.parametrize(
     ("sd", "hypothesis", "direction", "phrases"),
     [
-        (1, 0, "against", ["ratio at most", "weight of at least"]),
-        (1, rb.Interval(-0.05, 0.05), "against", ["Bayes factor at most", "weight of at least"]),
-        (1, rb.Interval(low=0), "for", ["Bayes factor at least", "weight of at least"]),
+        (1, 0, "against", ["ratio at most", "over it by at least"]),
+        (1, rb.Interval(-0.05, 0.05), "against", ["over it by at least", "weight of at least"]),
+        (1, rb.Interval(low=0), "for", ["below 0 by at least", "weight of at least"]),
         (1000, 0, "neither", ["unknown direction"]),
     ],
 )

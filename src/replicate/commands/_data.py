@@ -48,6 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
         file.add_argument(f"--{name}", metavar="COLUMN", nargs=several, help=COLUMNS[name])
     if "by" in entry.columns:
         file.add_argument("--groups", nargs="+", metavar="NAME", help="which two, for A less B")
+    if entry.model is rb.TTest:
+        origin = "the mean or difference, in the data's units, that stands for no effect"
+        file.add_argument("--test-value", type=float, metavar="VALUE", help=origin)
     file.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or , if in doubt")
 
 
@@ -74,8 +77,12 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Section]:
 
 def _from_statistics(arguments: argparse.Namespace, entry: Entry) -> list[BaseModel]:
     """One model for each value given to the summary options."""
-    if stray := given(arguments, *FILE_OPTIONS, *["exposure"] * (entry.model is rb.Estimate)):
-        raise ValueError(f"--{next(iter(stray))} describes a file: add --data FILE")
+    if stray := given(
+        arguments, *FILE_OPTIONS, "test_value", *["exposure"] * (entry.model is rb.Estimate)
+    ):
+        raise ValueError(
+            f"--{next(iter(stray)).replace('_', '-')} describes a file: add --data FILE"
+        )
     known = given(arguments, "sd", *OPTIONAL)
     if "interval" in known or "level" in known:
         return [_from_interval(arguments, **known)]
@@ -110,7 +117,7 @@ def _from_sample(arguments: argparse.Namespace, entry: Entry, sample: Sample) ->
     """One model for each group that was read from the file, or one for both."""
     values, beside = zip(*((group.values, group.beside) for group in sample.groups), strict=True)
     if entry.model is rb.TTest:
-        return [rb.TTest.from_sample(*values)]
+        return [rb.TTest.from_sample(*values, **given(arguments, "test_value"))]
     if entry.model is rb.Estimate:
         exposure = beside[0] if len(values) == 1 or beside[0] is None else beside
         by: Any = arguments.compare if values[1:] and arguments.compare else "difference"
@@ -145,10 +152,8 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
         section.add(f"A success is {success}.")
     if len(sample.groups) == 2:
         first, second = (group.label for group in sample.groups)
-        link = "less" if getattr(arguments, "compare", None) in (None, "difference") else "over"
         section.add(
-            f"The comparison is the first group, {first!r}, {link} the second, {second!r}.",
-            groups=[first, second],
+            f"The first group is {first!r}, and the second {second!r}.", groups=[first, second]
         )
     if others := [f"{name!r} ({rows:,})" for name, rows in sample.other_groups.items()]:
         more = f" and {len(others) - 5:,} more" * (len(others) > 5)
@@ -157,6 +162,20 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
             values_in_other_groups=sum(sample.other_groups.values()),
         )
     return section
+
+
+def outcome(arguments: argparse.Namespace, column: str | None) -> str:
+    """What the file's values measure or count, from the names that the user gave."""
+    named = given(arguments, "minus", "with", "success", "exposure") if column else {}
+    if "exposure" in named:
+        return f"{column} per unit of {' '.join(named['exposure'])}"
+    if success := named.pop("success", None):
+        speaks_for_itself = (
+            len(success) > 3 and success[0].isalpha() and success.lower() not in ("true", "false")
+        )
+        return str(success) if speaks_for_itself else f"{column} = {success}"
+    links = {"minus": "less", "with": "with"}
+    return " ".join([column or "", *(f"{links[option]} {name}" for option, name in named.items())])
 
 
 def _source(arguments: argparse.Namespace) -> str:

@@ -9,6 +9,7 @@ from scipy import stats
 from replicate.distributions.external import parameter_names
 from replicate.distributions.mixture import Mixture
 from replicate.distributions.normal_gamma import NormalGamma
+from replicate.distributions.priors import truncate
 from replicate.inference.results import Interval
 
 NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)??|\.\d+)(?:e[-+]?\d+)?|inf)"
@@ -64,9 +65,13 @@ def _distribution(name: str, text: str) -> object:
     """The prior with this name, given the text between its parentheses."""
     if name == "normal_gamma":
         return NormalGamma(**_arguments(name, text, ["mean", "tau2", "shape", "rate"]))
+    if name == "truncate":
+        whole, _, limits = text.rpartition(")")
+        ends = _arguments(name, limits.strip().removeprefix(","), ["lb", "ub"])
+        return truncate(_term(f"{whole})")[1], **ends)
     families = {key: f for key, f in vars(stats).items() if isinstance(f, stats.rv_continuous)}
     if name not in families:
-        close = difflib.get_close_matches(name, [*families, "normal_gamma"], 1)
+        close = difflib.get_close_matches(name, [*families, "normal_gamma", "truncate"], 1)
         hint = f"did you mean {close[0]}?" if close else "try norm, beta, t or cauchy"
         raise ValueError(f"{name} is not a continuous distribution in scipy.stats: {hint}")
     family = families[name]
@@ -96,6 +101,6 @@ def _arguments(family: str, text: str, names: list[str]) -> dict[str, float]:
         if name not in names or name in given:
             raise ValueError(f"{name} is {'given twice' if name in given else 'unknown'}: {usage}")
         given[name] = float(argument[2])
-    if missing := [name for name in names if name not in {*given, "loc", "scale"}]:
+    if missing := [name for name in names if name not in {*given, "loc", "scale", "lb", "ub"}]:
         raise ValueError(f"{missing[0]} is missing: {usage}")
     return given

@@ -38,12 +38,17 @@ def run(arguments: argparse.Namespace) -> int:
     choice = _options.given(arguments, "parameter").values()
     pairs = zip(models, _options.priors(arguments, len(models)), strict=True)
     belief, *other = (model.update(prior, *choice) for model, prior in pairs)
-    by = getattr(arguments, "compare", None)
+    by, names = (
+        getattr(arguments, "compare", None),
+        source.numbers.get("groups", ("first", "second")),
+    )
     if other:
-        belief = rb.compare(belief, other[0], by.replace("-", "_") if by else "difference")
+        belief = rb.compare(belief, other[0], by.replace("-", "_") if by else "difference", names)
     elif by and "groups" not in source.numbers:
         raise ValueError("--compare needs two groups: add --by COLUMN, or two of each statistic")
-    report = rb.assess(belief, hypothesis=hypothesis, **_options.given(arguments, *SETTINGS))
+    outcome = _data.outcome(arguments, source.numbers.get("column"))
+    settings = _options.given(arguments, *SETTINGS)
+    report = rb.assess(belief, hypothesis=hypothesis, outcome=outcome, names=names, **settings)
     report = replace(report, sections=(source, *report.sections))
     _options.save(arguments.plot, report.plot)
     print(report.to_json() if arguments.json else report)

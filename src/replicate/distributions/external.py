@@ -29,6 +29,7 @@ from replicate.distributions.families import (
 FROZEN = type(stats.norm()).__mro__[1]
 _NEW_CONTINUOUS, _NEW_DISCRETE = stats.Uniform.__mro__[1], stats.Binomial.__mro__[1]
 _NEW_SHIFTED_OR_SCALED = type(stats.Normal() + 1)
+_NEW_TRUNCATED: Any = type(stats.truncate(stats.Normal(), 0))
 _FAMILIES = stats.rv_continuous, stats.rv_discrete
 _OLD_NAMES = {"logccdf": "logsf", "ccdf": "sf", "icdf": "ppf", "standard_deviation": "std"}
 
@@ -92,6 +93,17 @@ def scipy_member(candidate: Any) -> InSciPy | None:
         if {*names} <= {*given}
         else None
     )
+
+
+def before_cutting(candidate: Any) -> tuple[object, float, float] | None:
+    """For a result of `stats.truncate`, or a `truncnorm`, the whole distribution and the limits."""
+    family, given = scipy_member(candidate) or (None, {})
+    if family is stats.truncnorm and not any(map(np.ndim, given.values())):
+        a, b, loc, scale = map(float, given.values())
+        return Normal(0.0, scale, Shift(loc)), loc + a * scale, loc + b * scale
+    if isinstance(candidate, _NEW_TRUNCATED) and not np.ndim(candidate.lb + candidate.ub):
+        return candidate._dist, candidate.lb, candidate.ub
+    return None
 
 
 def _shifted_and_scaled(member: InSciPy | None, loc: Real, scale: Real) -> InSciPy | None:

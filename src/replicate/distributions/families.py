@@ -260,7 +260,7 @@ class Beta(LogConcave):
 
     def _widened(self, c: Real) -> Self:
         """Both shapes are divided by c², which keeps the mean."""
-        return replace(self, a=self.a / c**2, b=self.b / c**2)
+        return replace(self, a=_wider_shape(self.a, c), b=_wider_shape(self.b, c))
 
     @cached_property
     def _kernel(self) -> BetaKernel:
@@ -352,7 +352,7 @@ class Gamma(LogConcave):
 
     def _widened(self, c: Real) -> Self:
         """The shape and the rate are divided by c², which keeps the gamma variable's mean."""
-        return replace(self, shape=self.shape / c**2, rate=self.rate / c**2)
+        return replace(self, shape=_wider_shape(self.shape, c), rate=self.rate / c**2)
 
     @property
     def _rate_unit(self) -> Real:
@@ -399,3 +399,7 @@ class InverseGamma(Gamma):
     """The reciprocal of a gamma(shape, rate) variable."""
 
     _form = InverseGammaKernel
+
+
+def _wider_shape(shape: Real, c: Real) -> Real:
+    return arguments.shape("a widened prior's shape", shape / c**2)

@@ -6,17 +6,18 @@ import numpy as np
 from scipy import stats
 
 from replicate import arguments
-from replicate._numerics.arrays import Real
-from replicate._numerics.coordinates import Coordinate, Labels, coordinate_for
+from replicate._numerics.arrays import Real, quiet
+from replicate._numerics.coordinates import Coordinate, Labels, Shift, coordinate_for
 from replicate.display import number
 from replicate.distributions.base import Distribution, InSciPy
-from replicate.distributions.external import FromSciPy, recognise, scipy_member
+from replicate.distributions.external import FromSciPy, before_cutting, recognise, scipy_member
 from replicate.distributions.families import Beta, Named
 from replicate.distributions.finite import Finite
 from replicate.distributions.mixture import Mixture
 from replicate.distributions.normal_gamma import NormalGamma
 from replicate.distributions.numerical import Numerical, Stretched
-from replicate.distributions.tabulated import Tabulated
+from replicate.distributions.tabulated import Tabulated, on
+from replicate.distributions.truncated import Truncated
 
 LINE = (-np.inf, np.inf)
 
@@ -26,6 +27,8 @@ def read(given: object, space: tuple[float, float], name: str = "prior") -> Dist
     prior = recognise(exported(given) if isinstance(given, Stretched) else given, name)
     if isinstance(prior, FromSciPy) and isinstance(prior.source, stats.Mixture):
         prior = Mixture(prior.source.components, prior.source.weights)
+    if isinstance(prior, FromSciPy) and (uncut := before_cutting(prior.source)):
+        prior = truncate(*uncut)
     if isinstance(prior, Mixture):
         return prior._with([read(part, space, name) for part in prior.components])
     ends = prior._coordinate.low, prior._coordinate.high
@@ -36,6 +39,38 @@ def read(given: object, space: tuple[float, float], name: str = "prior") -> Dist
     return _as_conjugate(prior, space) or Tabulated(
         prior._source if isinstance(prior, Tabulated) else prior, coordinate_for(*space)
     )
+
+
+@quiet
+def truncate(prior: object, lb: float = -np.inf, ub: float = np.inf) -> Distribution:
+    """A prior cut to a range, such as a one-sided or an informed prior for an effect size.
+
+    It is `stats.truncate`, but takes frozen priors too. `Widening` widens the prior and then cuts
+    it, so that its centre stays where it was.
+
+    Parameters
+    ----------
+    prior : distribution
+        Any continuous one but a mixture, whose parts you can cut.
+    lb, ub : float
+        The least and the greatest value to keep.
+
+    Examples
+    --------
+    >>> informed = rb.truncate(stats.t(3, 0.35, 0.102), lb=0)
+    >>> round(rb.TTest(n=53, n2=57, t=-0.9).update(informed).ratio(0), 2)
+    11.55
+    """
+    whole = recognise(prior, "prior")
+    lb, ub = (arguments.single("a limit", arguments.numbers("a limit", end)) for end in (lb, ub))
+    if isinstance(whole, Mixture):
+        raise ValueError("a mixture cannot be cut as a whole: truncate each of its parts")
+    if reason := _objection(whole, *LINE):
+        raise ValueError(f"prior={label(whole)} {reason}")
+    cut = Truncated(on(Shift(), whole) if isinstance(whole, FromSciPy) else whole, lb, ub)
+    if not (lb < ub and cut._log_share > -np.inf):
+        raise ValueError(f"prior={label(whole)} has no weight from {lb:g} to {ub:g}: move lb or ub")
+    return cut if np.isfinite([lb, ub]).any() else whole
 
 
 def read_for(coordinate: Coordinate, prior: object, name: str = "prior") -> Distribution:
@@ -69,6 +104,8 @@ def label(prior: object, digits: int = 4) -> str:
     if isinstance(prior, Mixture):
         parts = zip(prior.weights, prior.components, strict=True)
         return " + ".join(f"{weight:.12g}*{label(part, digits)}" for weight, part in parts)
+    if cut := _as_truncated(prior):
+        return f"truncate({label(cut.whole, digits)}{_limits(cut)})"
     if isinstance(prior, NormalGamma):
         return f"normal_gamma({', '.join(_as_text(vars(prior), digits).values())})"
     if not (member := _in_scipy(prior)):
@@ -90,6 +127,8 @@ def as_code(prior: object, digits: int = 4) -> str:
     if isinstance(prior, Mixture):
         parts = ", ".join(as_code(part, digits) for part in prior.components)
         return f"rb.Mixture([{parts}], [{', '.join(f'{w:.12g}' for w in prior.weights)}])"
+    if cut := _as_truncated(prior):
+        return f"rb.truncate({as_code(cut.whole, digits)}{_limits(cut)})"
     return f"stats.{label(prior, digits)}"
 
 
@@ -102,6 +141,8 @@ def rounded(prior: object, digits: int, unit: float = 1.0) -> object:
         return tuple(rounded(each, digits) for each in prior)
     if isinstance(prior, Mixture):
         return Mixture([rounded(part, digits, unit) for part in prior.components], prior.weights)
+    if cut := _as_truncated(prior):
+        return truncate(rounded(cut.whole, digits, unit), cut.lb * unit, cut.ub * unit)
     member = (NormalGamma, vars(prior)) if isinstance(prior, NormalGamma) else _in_scipy(prior)
     if not member:
         raise ValueError(f"prior={label(prior)} has no name")
@@ -110,6 +151,16 @@ def rounded(prior: object, digits: int, unit: float = 1.0) -> object:
         loc = float(number(given.get("loc", 0) * unit, digits))
         given = given | {"loc": loc, "scale": given.get("scale", 1) * unit}
     return family(**{name: float(text) for name, text in _as_text(given, digits).items()})
+
+
+def _as_truncated(prior: object) -> Truncated | None:
+    source = prior._source if isinstance(prior, Tabulated) else prior
+    return source if isinstance(source, Truncated) else None
+
+
+def _limits(cut: Truncated) -> str:
+    ends = {"lb": cut.lb, "ub": cut.ub}
+    return "".join(f", {name}={end:.15g}" for name, end in ends.items() if np.isfinite(end))
 
 
 def _as_text(parameters: dict[str, Real], digits: int) -> dict[str, str]:

@@ -13,6 +13,7 @@ from replicate._numerics.sets import Intervals
 from replicate.distributions.base import Distribution, InSciPy
 from replicate.distributions.families import Named
 from replicate.distributions.numerical import Numerical
+from replicate.distributions.truncated import Truncated
 
 _SHARES = np.array([0.02, 0.16, 0.5, 0.84, 0.98])  # SciPy's search for further ones can fail
 _ZOOM = np.linspace(0, 1, 17)
@@ -54,8 +55,8 @@ class Tabulated(Numerical):
         return self._source.mean()
 
     def _widened(self, c: Real) -> Distribution:
-        """A family keeps its rule, and a one-sided prior is stretched on its own scale."""
-        if isinstance(self._source, Named):
+        """A family or a cut prior keeps its rule. A one-sided one stretches on its own scale."""
+        if isinstance(self._source, (Named, Truncated)):
             return self._source._widened(c)
         if np.isinf(self._ends).any() and not isinstance(self._coordinate, Shift):
             return self._on_own_scale._widened(c)

@@ -1,6 +1,7 @@
 """Relative belief inferences (Section 2): the ratio, its strength, the estimate and regions."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ from replicate._numerics.values import Value
 from replicate.display import from_log, number, record
 from replicate.distributions.base import Distribution
 from replicate.inference import bounds, hypotheses
+from replicate.inference.conflict import Check
 from replicate.inference.ratio import Ratio
 from replicate.inference.results import (
     Bounds,
@@ -22,6 +24,7 @@ from replicate.inference.results import (
     Interval,
     Region,
 )
+from replicate.inference.terms import Terms
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -284,6 +287,16 @@ class Belief(Value):
             raise ArithmeticError("the model does not take this contaminated prior as its own")
         return self.model, self._model_prior
 
+    @cached_property
+    def _checks(self) -> dict[str, Check]:
+        """The check for conflict of each part of the prior, which is computed once."""
+        model, prior = self._source()
+        return model.check_prior(prior).parts
+
+    @property
+    def _terms(self) -> Terms:
+        return self.model.terms(self.parameter) if self.model else Terms(self.parameter)
+
     def _refit(self, prior: object) -> "Belief":
         """The belief about the same parameter under another prior of the model."""
         return self._source()[0].update(prior, *self._choice)
@@ -291,7 +304,8 @@ class Belief(Value):
     @property
     def _choice(self) -> list[str]:
         """The argument of `update` that picks this parameter, if the model has several."""
-        return [name for name in self._source()[0].parameters if self.parameter == f"the {name}"]
+        choices = self.model.parameters if self.model else ()
+        return [name for name in choices if self.parameter == f"the {name}"]
 
     def _in_space(self, values: object) -> Real:
         return hypotheses.in_space(self._ratio.coordinate, values)

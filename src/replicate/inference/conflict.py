@@ -59,6 +59,15 @@ class Check(Value):
         return self.predictive.discrete
 
     @property
+    def _is_flat(self) -> bool:
+        """Whether the prior makes every count equally probable, and so could never conflict."""
+        if not self.discrete or self.log_tail_probability < -1e-9:
+            return False
+        low, high = map(float, self.predictive.support())
+        counts = np.rint(np.linspace(low, min(high, 1e15), 7))
+        return bool(np.ptp(self.predictive.logpdf(counts)) < 1e-6)
+
+    @property
     def parts(self) -> dict[str, "Check"]:
         """Each check by the name of what it checks."""
         return {"prior": self}

@@ -10,6 +10,7 @@ from replicate.distributions.base import Distribution
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check, Checks
 from replicate.inference.model_check import ModelCheck
+from replicate.inference.terms import Terms
 
 _NO_PREDICTIVE = (
     "a likelihood alone does not say what other data the prior predicts, so simulate them and use "
@@ -23,7 +24,9 @@ class BaseModel(Value, ABC):
     parameters: ClassVar[tuple[str, ...]] = ()
     """The choices for `update(prior, parameter=...)`, if it has any."""
 
+    # What `from_sample` kept of the raw data, beside the sufficient statistic.
     _model_check: ModelCheck | None = None
+    _sample_terms: Terms | None = None
 
     @abstractmethod
     def update(self, prior: object) -> Belief:
@@ -46,14 +49,26 @@ class BaseModel(Value, ABC):
         """Whether the data bear out `assumption`. It is None unless `from_sample` could tell."""
         return self._model_check
 
-    def _checked(self, check: ModelCheck | None) -> Self:
-        """The same model, which now keeps the check that its raw data gave."""
-        vars(self).update(_model_check=check)
+    def terms(self, parameter: str) -> Terms:
+        """What the parameter of this name is about, for the report's sentences."""
+        return self._sample_terms or Terms(parameter)
+
+    def _keeping(self, check: ModelCheck | None, terms: Terms | None = None) -> Self:
+        """The same model, which now keeps the check and the description of its raw data."""
+        vars(self).update(_model_check=check, _sample_terms=terms)
         return self
 
     def check_prior(self, prior: object, *, invariant: bool = False) -> Check | Checks:
         """Not available: a likelihood alone predicts no other data. See `check_draws`."""
         raise ArithmeticError(_NO_PREDICTIVE)
+
+    def check_part(self, prior: object, part: str) -> dict[str, Check]:
+        """By name, at least those checks that a change to one part of the prior can move."""
+        return self.check_prior(prior).parts
+
+    def parts_to_widen(self, prior: object) -> list[str]:
+        """The parts of the prior whose widths can each be varied alone."""
+        return list(self.parameters) or ["prior"]
 
     def predictive_of(self, prior: object, part: str | None) -> Distribution:
         """The predictive distribution of the statistic that checks one part of the prior."""
@@ -78,6 +93,27 @@ class BaseModel(Value, ABC):
 def require_model(model: object) -> None:
     if not isinstance(model, BaseModel):
         raise ValueError(f"model={model!r:.60} is not a model: give one like rb.Bernoulli(9, 3)")
+
+
+def belief_of(model: object, prior: object, parameter: str | None) -> Belief:
+    """The belief from a model and a prior, or as it was given."""
+    if parameter is not None and not getattr(model, "parameters", ()):
+        raise ValueError(f"parameter={parameter!r} is for NormalLocationScale only: leave it out")
+    if isinstance(model, Belief):
+        if prior is not None:
+            raise ValueError(
+                "a Belief already has its prior: leave it out, and name the other arguments, as in "
+                "assess(belief, hypothesis=0)"
+            )
+        return model
+    if not isinstance(model, BaseModel):
+        raise ValueError(
+            f"model={model!r:.60} is not a model or a Belief: give one such as "
+            "Bernoulli(n=20, successes=17) or TTest.from_sample(x)"
+        )
+    if prior is None:
+        raise ValueError("prior is missing: give it after the model")
+    return model.update(prior, *[parameter] * (parameter is not None))
 
 
 class Nuisance(Protocol):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from replicate import arguments
@@ -148,5 +149,5 @@ def _cumulants(n: float, p: Array) -> tuple[float, float, float]:
     return n * (1 - s2), variance, 4 * pairs * (square + 2 * (n - 2) * cube)
 
 
-def _two_sided(below: float, above: float) -> float:
-    return float(min(1, 2 * below, 2 * above))
+def _two_sided(below: ArrayLike, above: ArrayLike) -> float:
+    return min(1.0, 2 * float(np.minimum(below, above)))

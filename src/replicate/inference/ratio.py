@@ -121,6 +121,17 @@ class Ratio(Value):
 
     # ---- The evidence
 
+    def of_hypothesis(self, hypothesis: float | Interval) -> float:
+        """log RB alone, or an upper bound on it where only that is known."""
+        if not isinstance(hypothesis, Interval):
+            return float(self.at_most(hypothesis))
+        rest = ~hypotheses.as_set(self.coordinate, hypothesis)  # so a half-line costs one tail
+        if (before := self.prior._log_probability_outside(rest)) == -np.inf:
+            self.weigh_interval(hypothesis)  # which refuses it
+        return float(
+            formulas.log_ratio_of_set(self.posterior._log_probability_outside(rest), before)
+        )
+
     def weigh_values(self, values: Real, width: Real | None) -> Evidence:
         """The evidence about each value or, given a width, about the bin centred on it."""
         u, coordinate = self.locate_hypothesis(values), self.coordinate

@@ -10,7 +10,7 @@ from replicate import arguments
 from replicate._numerics.arrays import Real, quiet
 from replicate._numerics.coordinates import Coordinate, Logit
 from replicate._numerics.unimodal import BetaKernel
-from replicate.display import counted
+from replicate.display import number
 from replicate.distributions.base import Distribution
 from replicate.distributions.beta_binomial import BetaBinomial
 from replicate.distributions.counts import Binomial, MixedBinomial
@@ -72,7 +72,7 @@ class Bernoulli(SamplingModel):
         if (excess := x[arguments.count("x", x, 0) > each]).size:
             raise ValueError(f"x holds {excess[0]:g}, which exceeds its trials: give the successes")
         model = cls(each.sum(), x.sum())
-        return model._checked(model_check.of_counts(x, each, True) if each.max() > 1 else None)
+        return model._keeping(model_check.of_counts(x, each, True) if each.max() > 1 else None)
 
     @property
     def assumption(self) -> str:
@@ -88,6 +88,11 @@ class Bernoulli(SamplingModel):
     def mle(self) -> Real:
         """The share of successes."""
         return self.observed / self.n
+
+    @property
+    def standard_error(self) -> Real:
+        """That of the share of successes."""
+        return (self.mle * (1 - self.mle) / self.n) ** 0.5
 
     @quiet
     def sampling(self, theta: ArrayLike) -> Binomial:
@@ -112,7 +117,7 @@ class Bernoulli(SamplingModel):
 
     def describe(self) -> str:
         """The data in words."""
-        return f"{counted(self.observed, 'success', 'es')} in {counted(self.n, 'trial')}"
+        return f"{self.observed:,} of {self.n:,} ({number(100 * self.mle, 3)}%)"
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> BetaKernel:
         return BetaKernel(self.observed, self.n - self.observed)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from replicate import arguments, formulas
+from replicate import arguments, display, formulas
 from replicate._numerics.arrays import Real, quiet
 from replicate._numerics.coordinates import Coordinate, Log, Shift
 from replicate._numerics.unimodal import NormalKernel, StudentKernel, Unimodal
@@ -18,6 +18,7 @@ from replicate.distributions.families import Gaussian, Normal, StudentT
 from replicate.distributions.tabulated import on
 from replicate.inference.conflict import Check
 from replicate.inference.model_check import Summary
+from replicate.inference.terms import Terms
 from replicate.models.base import SamplingModel
 from replicate.models.normal_location import coordinate_near
 
@@ -114,19 +115,22 @@ class Estimate(SamplingModel):
         exposures = [exposure] * len(given) if y is None or exposure is None else exposure
         if not isinstance(exposures, (list, tuple)) or len(exposures) != len(given):
             raise ValueError("exposure is not a pair: give that of x and that of y")
-        first, *others = map(_summary, given, given.values(), exposures)
+        (first, *others), described = zip(
+            *map(_summary, given, given.values(), exposures), strict=True
+        )
         noun = "mean" if exposure is None else "rate"
         if by == "ratio" and min(first.value, others[0].value) <= 0:
             raise ValueError(
                 f"a {noun} is not positive, so there is no ratio: give by='difference'"
             )
-        summary = first.against(others[0], by) if others else first
+        summary: Summary = first.against(others[0], by) if others else first
         if not summary.se > 1e-14 * abs(first.value) * (not summary.log):
             raise ValueError(
                 f"there is no variation in {' or '.join(given)}: give values that differ"
             )
         name = f"the {by} {'of' if summary.log else 'in'} {noun}s" if others else f"the {noun}"
-        return cls(*summary, parameter=name)
+        terms = Terms(f"the {noun}", by if others else "", described)
+        return cls(summary.value, summary.se, summary.df, summary.log, name)._keeping(None, terms)
 
     @classmethod
     def of_size(cls, n: int) -> Self:
@@ -178,10 +182,13 @@ class Estimate(SamplingModel):
         return coordinate_near(self.mle, self.se, prior) if prior else Shift()
 
 
-def _summary(name: str, values: ArrayLike, exposure: object) -> Summary:
-    """The mean or the rate of one sample, which is checked first."""
-    sample = arguments.sample(values, 2, name)
-    each = None if exposure is None else arguments.exposures(exposure, sample)
-    if each is not None:
-        arguments.positive("the total exposure", each.sum())
-    return Summary.of_sample(sample, each)
+def _summary(name: str, values: ArrayLike, exposure: object) -> tuple[Summary, str]:
+    """The mean or the rate of one sample, which is checked first, and the sample in words."""
+    x = arguments.sample(values, 2, name)
+    if exposure is None:
+        mean = Summary.of_sample(x)
+        return mean, display.sample(len(x), mean.value, mean.se * len(x) ** 0.5)
+    each = arguments.exposures(exposure, x)
+    arguments.positive("the total exposure", each.sum())
+    rate = Summary.of_sample(x, each)
+    return rate, f"{len(x):,} counts with a rate of {show(rate.value)}"

@@ -66,7 +66,7 @@ class NormalLocation(SamplingModel):
         """The model for the observations `x`, whose known standard deviation is `sd`."""
         x = arguments.sample(x)
         model = cls(len(x), x.mean(), sd)
-        return model._checked(model_check.of_known_sd(x, arguments.single("sd", model.sd)))
+        return model._keeping(model_check.of_known_sd(x, arguments.single("sd", model.sd)))
 
     @classmethod
     def of_size(cls, n: int) -> Self:

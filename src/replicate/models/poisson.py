@@ -10,7 +10,7 @@ from replicate import arguments
 from replicate._numerics.arrays import Real
 from replicate._numerics.coordinates import Coordinate, Log
 from replicate._numerics.unimodal import GammaKernel
-from replicate.display import counted
+from replicate.display import counted, number
 from replicate.distributions.base import Distribution
 from replicate.distributions.counts import MixedPoisson, NegativeBinomial, PoissonCount
 from replicate.distributions.families import Gamma
@@ -60,7 +60,7 @@ class Poisson(SamplingModel):
         counts = arguments.sample(arguments.count("counts", counts, 0), name="counts")
         each = arguments.exposures(1 if exposure is None else exposure, counts)
         model = cls(counts.sum(), each.sum())
-        return model._checked(model_check.of_counts(counts, each))
+        return model._keeping(model_check.of_counts(counts, each))
 
     @classmethod
     def of_size(cls, n: int) -> Self:
@@ -76,6 +76,11 @@ class Poisson(SamplingModel):
     def mle(self) -> Real:
         """Events per unit of exposure."""
         return self.observed / self.exposure
+
+    @property
+    def standard_error(self) -> Real:
+        """That of the observed rate."""
+        return (self.mle / self.exposure) ** 0.5
 
     def sampling(self, rate: ArrayLike) -> PoissonCount:
         """T ~ Poisson(λ · exposure)."""
@@ -93,7 +98,8 @@ class Poisson(SamplingModel):
 
     def describe(self) -> str:
         """The data in words."""
-        return f"{counted(self.observed, 'event')} in an exposure of {self.exposure:.10g}"
+        events, rate = counted(self.observed, "event"), number(self.mle, 3)
+        return f"{events} in an exposure of {self.exposure:.10g} (a rate of {rate})"
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> GammaKernel:
         return GammaKernel(self.observed, self.exposure)

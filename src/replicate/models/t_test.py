@@ -1,12 +1,12 @@
 """The t test: a standardised effect, from one sample, from pairs or from two groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import arguments
+from replicate import arguments, display
 from replicate._numerics.arrays import Real, plain, quiet
 from replicate._numerics.coordinates import Coordinate
 from replicate._numerics.noncentral import NoncentralKernel
@@ -14,6 +14,7 @@ from replicate.display import show
 from replicate.distributions.base import Distribution
 from replicate.distributions.noncentral_t import NoncentralT
 from replicate.inference import model_check
+from replicate.inference.terms import Terms
 from replicate.models.base import SamplingModel
 
 
@@ -58,9 +59,13 @@ class TTest(SamplingModel):
 
     @classmethod
     @quiet
-    def from_sample(cls, x: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """The model for one sample `x`, such as the differences in pairs, or for `x` less `y`."""
+    def from_sample(cls, x: ArrayLike, y: ArrayLike | None = None, test_value: float = 0) -> Self:
+        """The model for one sample `x`, such as the differences in pairs, or for `x` less `y`.
+
+        The effect size is measured from `test_value`, which is in the data's own units.
+        """
         given = {"x": x} if y is None else {"x": x, "y": y}
+        origin = arguments.single("test_value", arguments.real("test_value", test_value))
         samples = [arguments.sample(each, 3 - len(given), name) for name, each in given.items()]
         means, variances = np.transpose([arguments.mean_and_variance(each) for each in samples])
         sizes = np.array([len(each) for each in samples])
@@ -71,13 +76,11 @@ class TTest(SamplingModel):
                 f"there is no variation in {' or '.join(given)}, so the effect size is undefined: "
                 "give values that differ"
             )
-        effect = (means[0] - means[1:].sum()) / sd
-        model = cls(design.n, design.n2, effect * np.sqrt(design.effective_size))
-        return (
-            model
-            if y is None
-            else model._checked(model_check.of_pooling(samples[0], samples[1], sd))
-        )
+        effect = (means[0] - means[1:].sum() - origin) / sd
+        check = None if y is None else model_check.of_pooling(samples[0], samples[1], sd)
+        described = tuple(map(display.sample, sizes.tolist(), means, np.sqrt(variances)))
+        terms = replace(design.terms(cls.parameter), samples=described, origin=origin, sd=float(sd))
+        return replace(design, t=effect * np.sqrt(design.effective_size))._keeping(check, terms)
 
     @property
     def df(self) -> int:
@@ -107,6 +110,11 @@ class TTest(SamplingModel):
     def assumption(self) -> str:
         """For two groups, that their spreads are the same."""
         return "" if self.n2 is None else "the two groups have the same standard deviation"
+
+    def terms(self, parameter: str) -> Terms:
+        """The effect size stands for a mean, or for a difference of two."""
+        contrast = "" if self.n2 is None else "difference"
+        return self._sample_terms or Terms("the mean", contrast, standardised=True)
 
     def describe(self) -> str:
         """The data in words."""

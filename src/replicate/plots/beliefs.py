@@ -13,6 +13,7 @@ from replicate._numerics.arrays import Real, quiet
 from replicate.display import from_log, percent, show
 from replicate.inference.belief import Belief
 from replicate.inference.results import Interval, Region
+from replicate.inference.terms import Terms
 from replicate.plots.canvas import (
     COLOURS,
     STEPS,
@@ -20,6 +21,7 @@ from replicate.plots.canvas import (
     bulk,
     capital,
     fill_in,
+    key,
     label,
     new_figure,
     peak,
@@ -36,6 +38,7 @@ def plot_belief(
     ax: Axes | None = None,
     value: float | Interval | None = None,
     gamma: float = 0.95,
+    terms: Terms | None = None,
 ) -> Axes:
     """Two panels in `ax.child_axes`, with the relative belief region and `value` marked."""
     ax = ax or new_figure(6.4, 4.8).add_subplot()
@@ -46,7 +49,7 @@ def plot_belief(
     title = "The data support the values whose ratio exceeds 1"
     with suppress(ArithmeticError):  # the maximum can lie beyond a set of draws
         estimate = show(belief.estimate, 4 * float(belief.posterior._spread_of_x))
-        factor = from_log(belief.log_max_ratio, 3)
+        factor = from_log(belief.log_max_ratio, 3 if belief.log_max_ratio < 6.9 else 4)
         title = f"The data support {estimate} most, multiplying belief in it by {factor}"
         marks += [float(belief.estimate)]
     with suppress(ArithmeticError):
@@ -80,8 +83,8 @@ def plot_belief(
     ax.set_xlim(limits)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS, integer=belief.discrete))
     for panel in (upper, lower) if spans else (upper,):
-        panel.legend(loc="upper left", ncols=3, borderaxespad=0.1, columnspacing=1, framealpha=0)
-    label(ax, title, capital(belief.parameter))
+        key(panel, 3)
+    label(ax, title, capital((terms or belief._terms).parameter))
     return ax
 
 

@@ -81,8 +81,21 @@ def label(ax: Axes, title: str = "", x: str = "", y: str = "") -> None:
     """Title and label a panel. The words are shown as given, never read as mathtext."""
     characters = max(24, int(13.5 * ax.bbox.width / ax.figure.dpi))
     ax.set_title(textwrap.fill(title, characters), parse_math=False)
-    ax.set_xlabel(x, parse_math=False)
+    ax.set_xlabel(textwrap.fill(x, characters + 6), parse_math=False)
     ax.set_ylabel(y, parse_math=False)
+
+
+def key(ax: Axes, columns: int = 2) -> None:
+    """A compact legend along the top of a panel, in the room left for it."""
+    spacing = {
+        "columnspacing": 0.8,
+        "handlelength": 1.2,
+        "handletextpad": 0.4,
+        "borderaxespad": 0.1,
+    }
+    ax.legend(loc="upper left", ncols=columns, fontsize=7.5, framealpha=0, **spacing).set_in_layout(
+        False
+    )
 
 
 def ratio_axis(ax: Axes, largest_log: float, most: float = 200) -> Callable[[ArrayLike], Floats]:

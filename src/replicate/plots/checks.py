@@ -16,6 +16,7 @@ from replicate.plots.canvas import (
     bulk,
     capital,
     fill_in,
+    key,
     label,
     new_figure,
     peak,
@@ -26,7 +27,7 @@ MOST_BARS = 120  # more points than this are drawn as a curve
 
 
 @style()
-def plot_check(check: Check, ax: Axes | None = None, whose: str = "The prior") -> Axes:
+def plot_check(check: Check, ax: Axes | None = None) -> Axes:
     """The prior predictive of a statistic, with the observed value and its tail."""
     ax = ax or new_figure().add_subplot()
     values, logs = (np.asarray(array, dtype=float) for array in check.profile())
@@ -36,6 +37,8 @@ def plot_check(check: Check, ax: Axes | None = None, whose: str = "The prior") -
     if not bars:
         low, high = bulk(values, np.exp(logs - logs[np.isfinite(logs)].max()), 0.002)
         ends = np.append(values[logs > level], observed)  # of the values that are less surprising
+        if check.discrete:  # a vague prior's thin tail must not hide the observation
+            high = min(high, 5 * max(ends.max(), float(check.predictive.icdf(0.95))))
         margin = 0.06 * (max(high, ends.max()) - min(low, ends.min()))
         low, high = min(low, ends.min() - margin), max(high, ends.max() + margin)
         shown = fill_in(values, low, high)
@@ -51,9 +54,12 @@ def plot_check(check: Check, ax: Axes | None = None, whose: str = "The prior") -
         top = density.max()
         values, tail = (values[:, None] + [-width / 1.6, width / 1.6]).ravel(), tail.repeat(2)
     else:
-        top = peak(values, density)
+        top = density.max() if check.discrete else peak(values, density)
         density = np.minimum(density, 2 * top)
-        if np.exp(check.log_tail_probability) > 0.2 + 2 * np.trapezoid(np.exp(logs) * tail, values):
+        beyond = check.predictive.cdf(values[0] - check.discrete) + check.predictive.ccdf(
+            values[-1]
+        )
+        if beyond > max(0.2, check.tail_probability / 2):
             unseen = ", most of it off this axis"
         ax.plot(values, density, color=COLOURS["prior"])
         ax.fill_between(values, density, where=tail, color=COLOURS["tail"], lw=0, label=dark)
@@ -74,13 +80,13 @@ def plot_check(check: Check, ax: Axes | None = None, whose: str = "The prior") -
         ax.set_xticks(np.log(shown), [f"{each:g}" for each in shown])
     ax.plot([observed] * 2, [0, 1.1 * top], color=COLOURS["observed"], lw=1.2, label=name)
     ax.set_ylim(0, 1.42 * top)
-    ax.legend(loc="upper left", ncols=2, borderaxespad=0.1, columnspacing=1, handlelength=1.2)
+    key(ax)
     tail_probability = from_log(check.log_tail_probability, 3)
     if getattr(check, "is_bound", False):
         tail_probability = f"at most about {tail_probability}"
     label(
         ax,
-        f"{whose} gives data this surprising a probability of {tail_probability}{unseen}",
+        f"The prior gives data this surprising a probability of {tail_probability}{unseen}",
         capital(check.statistic),
         f"Prior predictive {'probability' if check.discrete else 'density'}",
     )

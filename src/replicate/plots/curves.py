@@ -1,4 +1,4 @@
-"""Figures of one number against another: a weight, a width or a sample size."""
+"""Figures of one number against another: a weight or a sample size."""
 
 import math
 import textwrap
@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from replicate._numerics.arrays import Array, Function
 from replicate.display import from_log
 from replicate.inference.results import Interval
 from replicate.planning.sample_size import SampleSize
@@ -20,7 +19,6 @@ from replicate.plots.canvas import (
     style,
 )
 from replicate.robustness.path import Contamination
-from replicate.robustness.widening import Widening
 
 
 @style()
@@ -64,31 +62,6 @@ def plot_path(
 
 
 @style()
-def plot_widening(
-    family: Widening, ax: Axes | None = None, value: float | Interval | None = None
-) -> Axes:
-    """The ratio at `value` (by default the estimate) against the width of the prior."""
-    ax = ax or new_figure().add_subplot()
-    value = float(family.belief.estimate) if value is None else value
-    tipping = family.tipping_point(value)
-    ends = min(0.1, (tipping or 1) / 2), max(10, (tipping or 1) * 2)
-    wanted = np.union1d(np.geomspace(*ends, 60), [1.0])
-    factors, logs = _where_defined(lambda some: family.log_ratio(value, some), wanted)
-    height = ratio_axis(ax, max(logs.max(), -logs.min()), most=10)
-    ax.semilogx(factors, height(logs), color=COLOURS["ratio"])
-    ax.axhline(float(height(0.0)), color=COLOURS["guide"], lw=1)
-    ax.plot(1, height(logs[factors == 1]), "o", color=COLOURS["posterior"], label="Your prior")
-    title = f"No width shown overturns the evidence about {_named(value)}"
-    if tipping is not None:
-        ax.plot(tipping, height(0.0), "D", color=COLOURS["observed"], label="Tipping point")
-        title = f"A prior {tipping:.3g} times as wide overturns the evidence about {_named(value)}"
-    ax.xaxis.set_major_formatter(lambda factor, _: f"{factor:g}")
-    ax.legend()
-    label(ax, title, "Width of the prior, as a multiple of yours", "Relative belief ratio")
-    return ax
-
-
-@style()
 def plot_sample_size(plan: SampleSize, ax: Axes | None = None) -> Axes:
     """Both biases against the sample size, with their targets dotted."""
     ax = ax or new_figure().add_subplot()
@@ -104,19 +77,6 @@ def plot_sample_size(plan: SampleSize, ax: Axes | None = None) -> Axes:
     title = f"From a size of {plan.n:,}, misleading evidence is as rare as you asked"
     label(ax, title, "Sample size", "Probability of misleading evidence")
     return ax
-
-
-def _where_defined(function: Function, factors: Array) -> tuple[Array, Array]:
-    """The factors that have a ratio, and its logs. A widened prior may gain a pole or a limit."""
-    try:
-        return factors, np.asarray(function(factors))
-    except (ValueError, ArithmeticError):
-        if len(factors) < 3 and 1 not in factors:
-            return np.empty(0), np.empty(0)
-        if len(factors) == 1:
-            raise
-        kept, logs = np.hstack([_where_defined(function, f) for f in np.array_split(factors, 2)])
-        return kept, logs
 
 
 def _named(value: float | Interval) -> str:

@@ -1,90 +1,69 @@
-"""The figure of an assessment: a panel for each of its questions."""
+"""The figure of an assessment: the belief, each informative prior's check, and the width."""
 
-import math
+import textwrap
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
-from replicate.display import from_log, percent, weight
-from replicate.inference.results import Interval
+from replicate.display import from_log
 from replicate.plots.beliefs import plot_belief
-from replicate.plots.canvas import COLOURS, label, new_figure, ratio_axis, style
+from replicate.plots.canvas import capital, label, new_figure, style
 from replicate.plots.checks import plot_check
-from replicate.plots.curves import plot_widening
+from replicate.plots.widths import plot_widening
+from replicate.report import words
 from replicate.report.report import Assessment
 
-WEIGHTS = np.sin(np.linspace(0, np.pi / 2, 201)[:-1]) ** 2  # finest at both ends
-WEIGHT = "Weight of any other prior"
-_OWNERS = ["The first group's prior", "The second group's prior"]
+PAGE_WIDTH = 7.0  # inches
 
 
 @style()
 def plot_assessment(report: Assessment, figure: Figure | None = None) -> Figure:
-    """Fill a figure with the belief, the checks, and the evidence under other priors."""
-    numbers, value = report.to_dict(), report.hypothesis
+    """Fill a figure with at most four panels, under a title that states the finding."""
+    numbers, value, terms = report.to_dict(), report.hypothesis, report._terms
+    figure = figure or new_figure()
+    figure.set_layout_engine("constrained")
     if numbers.get("model_fits") is False:
-        figure = figure or new_figure()
         figure.text(0.5, 0.5, "The model does not fit, so there is nothing to draw", ha="center")
         return figure
-    owners = _OWNERS if "first_tail_probability" in numbers else ["The prior"] * len(report.checks)
+    informative = [name for name, check in report._checks.items() if not check._is_flat]
+    worst = sorted(informative, key=lambda name: float(report._checks[name].log_tail_probability))
     panels: list[Callable[[Axes], object]] = [
-        partial(plot_check, check, whose=whose)
-        for check, whose in zip(report.checks, owners, strict=True)
+        partial(_plot_part, report, name) for name in informative if name in worst[:2]
     ]
-    weighed = math.isfinite(numbers.get("log_ratio_lower", math.nan)) and "breakdown" in numbers
-    if value is not None and weighed and numbers["direction"] != "neither":
-        panels += [partial(_plot_ratio_range, report, value)]
-    elif "content_lower" in numbers:
-        panels += [partial(_plot_content_range, report)]
-    if report.widening is not None and "tipping_point" in numbers and weighed:
-        panels += [partial(plot_widening, report.widening, value=value)]
+    if (
+        (family := report.widening)
+        and "tipping_point" in numbers
+        and numbers["direction"] != "neither"
+    ):
+        found = numbers["tipping_point"], numbers["threshold"], terms
+        panels += [lambda ax: plot_widening(family, ax, value, found)]
 
-    rows = 1 if len(panels) < 3 else 2
-    columns = -(-(len(panels) + 1) // rows)
-    tall = rows * columns > len(panels) + 1  # the belief takes the cell that is left over
-    figure = figure or new_figure()
-    figure.set_size_inches(max(4.6 * columns, 6.4), 3.9 * rows)
-    figure.set_layout_engine("constrained")
+    rows, columns = 1 + (len(panels) > 1), 1 + bool(panels)
+    figure.set_size_inches(PAGE_WIDTH, 0.9 + 2.9 * rows)
     grid = figure.add_gridspec(rows, columns)
-    plot_belief(report.belief, figure.add_subplot(grid[: 1 + tall, 0]), value, report["gamma"])
+    tall = len(panels) == 2  # the belief takes the cell that is left over
+    plot_belief(
+        report.belief, figure.add_subplot(grid[: 1 + tall, 0]), value, report["gamma"], terms
+    )
     cells = [grid[i, j] for i in range(rows) for j in range(columns) if j or (i and not tall)]
     for draw, cell in zip(panels, cells, strict=True):
         draw(figure.add_subplot(cell))
+    if value is not None and "direction" in numbers:
+        finding = words.finding(report.belief.evidence(value)).capitalize()
+        title = textwrap.fill(f"{finding} the hypothesis that {terms.claim(value)}", 78)
+        figure.suptitle(title, x=0.01, ha="left", size=10.5, parse_math=False)
     return figure
 
 
-def _plot_ratio_range(report: Assessment, value: float | Interval, ax: Axes) -> None:
-    log_ratio = report["log_ratio"]
-    bounds = report.belief.evidence_bounds(value, WEIGHTS).ratio
-    height = ratio_axis(ax, abs(log_ratio), most=10)
-    ceiling = max(log_ratio + 1, 0.2, -log_ratio / 20)
-    upper = np.minimum(bounds.log_upper, ceiling)
-    ax.fill_between(
-        WEIGHTS, height(bounds.log_lower), height(upper), color=COLOURS["ratio"], alpha=0.3
-    )
-    ax.axhline(float(height(0.0)), color=COLOURS["guide"], lw=1)
-    ax.plot(report["breakdown"], height(0.0), "D", color=COLOURS["observed"], clip_on=False)
-    ax.set(xlim=(0, 1), ylim=(None, float(height(ceiling))))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    share = weight(report["log_breakdown"])
-    title = f"Another prior needs a weight of {share} to overturn the evidence"
-    label(ax, title, WEIGHT, "Range of the relative belief ratio")
-
-
-def _plot_content_range(report: Assessment, ax: Axes) -> None:
-    bounds = report.belief.content_bounds(report.belief.credible_region(report["gamma"]), WEIGHTS)
-    ax.fill_between(WEIGHTS, bounds.lower, bounds.upper, color=COLOURS["posterior"], alpha=0.3)
-    ax.plot(
-        report["epsilon"], report["content_lower"], "o", color=COLOURS["observed"], clip_on=False
-    )
-    ax.set(xlim=(0, 1), ylim=(0, 1))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    title = (
-        f"With {percent(report['epsilon'])} of any other prior, the region keeps a "
-        f"probability of at least {from_log(report['log_content_lower'], 3)}"
-    )
-    label(ax, title, WEIGHT, "Range of its posterior probability")
+def _plot_part(report: Assessment, part: str, ax: Axes) -> None:
+    """The check of one part of the prior, with its verdict for a title."""
+    check, terms = report._checks[part], report._terms
+    plot_check(check, ax)
+    verdict = "conflicts" if check.tail_probability <= report["threshold"] else "does not conflict"
+    tail = "at most " * getattr(check, "is_bound", False) + from_log(check.log_tail_probability, 2)
+    counted = f"the count of {terms.outcome.partition(' per unit of ')[0]}"
+    statistic = counted if check.discrete and terms.outcome else check.statistic
+    title = f"The {terms.prior(part)} {verdict} with the data (tail probability {tail})"
+    label(ax, title, capital(statistic), ax.get_ylabel())

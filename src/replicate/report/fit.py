@@ -40,15 +40,19 @@ def model_fit(belief: Belief, hypothesis: float | Interval | None) -> Section:
     )
     section.unanswered |= dict.fromkeys(WITHHELD, f"the model does not fit: {check.finding}")
     with section.attempt("analysis without that assumption"):
-        _offer_estimate(section, belief.prior, check, hypothesis)
+        _offer_estimate(section, belief.prior, check, hypothesis, belief._terms.origin)
     return section
 
 
 def _offer_estimate(
-    section: Section, prior: Distribution, check: ModelCheck, hypothesis: float | Interval | None
+    section: Section,
+    prior: Distribution,
+    check: ModelCheck,
+    hypothesis: float | Interval | None,
+    origin: float,
 ) -> None:
     """Give the call and the command that ask the same of an `Estimate`."""
-    summary, unit = check.summary, float(check.unit)
+    summary, unit = check.summary._replace(value=check.summary.value - origin), float(check.unit)
     if not 0 < summary.se < math.inf:
         raise ArithmeticError(
             "a group has no events or its values do not vary, so check the data, and compare two "
@@ -62,6 +66,7 @@ def _offer_estimate(
     except ValueError:
         named = _stand_in(prior, summary, unit)
         note = ", under a prior with about the centre and the spread that yours implies"
+    note += f", and measured from {origin:.15g}" * bool(origin)
     value = show(summary.value, summary.se / 100 * (summary.value if summary.log else 1))
     numbers = {"se": number(summary.se, 5), "df": number(summary.df, 5)}
     given = [value, *(f"{name}={text}" for name, text in numbers.items() if text != "inf")]

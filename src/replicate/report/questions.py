@@ -1,22 +1,33 @@
 """The report's questions, each answered in sentences that are generated from the numbers."""
 
 import math
+from dataclasses import replace
 
 from replicate import arguments
 from replicate._numerics.arrays import quiet
-from replicate.display import percent, span, weight
+from replicate.display import number, show, weight
+from replicate.distributions.base import Distribution
+from replicate.distributions.difference import Difference
+from replicate.distributions.mixture import Mixture
+from replicate.distributions.normal_gamma import NormalGamma
 from replicate.inference import hypotheses
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check, Checks
-from replicate.inference.model import BaseModel
+from replicate.inference.model import BaseModel, belief_of
 from replicate.inference.results import Evidence, Interval, Region
-from replicate.report import words
+from replicate.inference.terms import Terms, boundary
+from replicate.report import estimates, words
 from replicate.report.fit import model_fit
-from replicate.report.remedy import remedy
+from replicate.report.remedy import failing, remedy
 from replicate.report.report import Assessment, Section
-from replicate.robustness.widening import Widening
+from replicate.report.width import say_tipping_point
+from replicate.robustness import tipping
 
 _NO_CHECK = "draws do not say what other data the prior predicts, so give check=check_draws(...)"
+_NOT_A_T_TEST = (
+    "Under a normal-gamma prior, fixing the mean also changes the prior on the variance. For the "
+    "usual t test, use rb.TTest or check t-test."
+)
 
 
 @quiet
@@ -30,6 +41,8 @@ def assess(
     gamma: float = 0.95,
     epsilon: float = 0.1,
     check: Check | Checks | None = None,
+    outcome: str = "",
+    names: tuple[str, str] | None = None,
 ) -> Assessment:
     """What is the evidence, does the prior conflict with the data, and what would overturn it?
 
@@ -49,6 +62,10 @@ def assess(
         The weight that any other prior may have.
     check : Check, optional
         One to use in place of the model's own, such as `check_draws(simulated, observed)`.
+    outcome : str, optional
+        What was measured or counted, such as "pancreatitis" or "weight in kg".
+    names : (str, str), optional
+        What to call two groups.
 
     Returns
     -------
@@ -61,11 +78,12 @@ def assess(
     >>> report["direction"], report["conflict"], report["repaired_prior"]
     ('against', True, 'beta(0.2592, 1.037)')
     """
-    threshold, gamma, epsilon = (
-        arguments.single(name, arguments.fraction(name, value))
+    settings = {
+        name: arguments.single(name, arguments.fraction(name, value))
         for name, value in {"threshold": threshold, "gamma": gamma, "epsilon": epsilon}.items()
-    )
-    belief = _update(model, prior, parameter)
+    }
+    threshold, gamma, epsilon = settings.values()
+    belief = belief_of(model, prior, parameter)
     belief._ratio.require_single("an assessment")
     if hypothesis is not None and not isinstance(hypothesis, Interval):
         hypothesis = arguments.single("hypothesis", hypotheses.points(hypothesis, "hypothesis"))
@@ -74,85 +92,54 @@ def assess(
             f"check={check!r:.60} is not a Check: give check_draws(simulated, observed)"
         )
 
-    answer, details = Section(), Section(f"About {belief.parameter}")
+    terms = replace(belief._terms, outcome=str(outcome))
+    terms = terms if names is None else replace(terms, names=arguments.two_names(names))
+    answer, details = Section(), Section(f"About {terms.parameter}")
     ends = [hypothesis.low, hypothesis.high] if isinstance(hypothesis, Interval) else hypothesis
-    answer.record(parameter=belief.parameter, hypothesis=ends)
-    answer.record(threshold=threshold, gamma=gamma, epsilon=epsilon)
+    answer.record(parameter=belief.parameter, hypothesis=ends, **settings)
     fit = model_fit(belief, hypothesis)
     if fit.unanswered:
-        return Assessment(belief, hypothesis, (), None, (answer, fit, _setting(belief)))
-    evidence = None if hypothesis is None else _evidence(answer, belief, hypothesis)
-    region = _estimates(details if evidence else answer, details, belief, gamma)
-    checks = _conflict(answer, belief, check, threshold)
-    family = _family(belief)
+        _data(setting := Section(), belief, terms)
+        _prior(setting, belief, terms)
+        return Assessment(belief, hypothesis, (answer, fit, setting), None, terms, {})
+
+    evidence = None if hypothesis is None else _evidence(answer, belief, hypothesis, terms)
+    region = estimates.say_best_values(details if evidence else answer, belief, terms, gamma)
+    estimates.say_posterior(details, belief, gamma)
+    _data(answer, belief, terms)
+    checks = _conflict(answer, belief, check, threshold, terms)
+    _weights(answer, belief, terms)
+    parts, repair = tipping.families(belief), Section()
+    if conflict := answer.numbers.get("conflict"):
+        repair = remedy(belief, parts if check is None else {}, hypothesis, terms, settings)
+    widening = parts.get(answer.numbers.get("at_fault") or "") or [None, *parts.values()][-1]
     if evidence is not None and hypothesis is not None:
-        _overturning(answer, belief, family, hypothesis, evidence)
-    _ranges(
-        details if evidence else answer, belief, hypothesis if evidence else None, region, epsilon
-    )
-    sections = [answer, _setting(belief), fit, details]
-    if answer.numbers.get("conflict"):
-        sections.append(
-            remedy(belief if check is None else None, hypothesis, threshold, gamma, epsilon)
-        )
-    return Assessment(belief, hypothesis, checks, family, (*sections, _glossary(evidence, checks)))
+        overturned = {repair.numbers.get("repaired_direction"), answer.numbers["direction"]}
+        with answer.attempt("tipping point"):
+            if parts:
+                question = hypothesis, evidence, terms, threshold, overturned == {"for", "against"}
+                nearest = say_tipping_point(answer, parts, *question)
+                widening = nearest.family if nearest else widening
+        _breakdown(details, belief, hypothesis, evidence, bool(conflict and len(checks) > 1))
+    _ranges(details, belief, hypothesis if evidence else None, region, epsilon)
+    _prior(fit, belief, terms)
+    sections = answer, fit, details, repair, _glossary(evidence, checks)
+    return Assessment(belief, hypothesis, sections, widening, terms, checks)
 
 
-def _update(model: object, prior: object, parameter: str | None) -> Belief:
-    """The belief to assess, from a model and a prior or as it was given."""
-    if parameter is not None and not getattr(model, "parameters", ()):
-        raise ValueError(f"parameter={parameter!r} is for NormalLocationScale only: leave it out")
-    if isinstance(model, Belief):
-        if prior is not None:
-            raise ValueError("a Belief already has its prior: write assess(belief, hypothesis=...)")
-        return model
-    if not isinstance(model, BaseModel):
-        raise ValueError(
-            f"model={model!r:.60} is not a model or a Belief: give one such as "
-            "Bernoulli(n=20, successes=17) or TTest.from_sample(x)"
-        )
-    if prior is None:
-        raise ValueError("prior is missing: write assess(model, prior)")
-    return model.update(prior, *[parameter] * (parameter is not None))
-
-
-def _family(belief: Belief) -> Widening | None:
-    """The prior's wider and narrower relatives, if it has any."""
-    try:
-        model, prior = belief._source()
-        return Widening(model, prior, *belief._choice)
-    except ArithmeticError:
-        return None
-
-
-def _setting(belief: Belief) -> Section:
-    """The sentences that say what the data and the prior are."""
-    section = Section()
-    if (model := belief.model) is not None:
-        section.say(f"Data: {model.describe()}.", model=type(model).__name__, **model.statistics)
-        prior = belief.prior if belief._model_prior is None else belief._model_prior
-        section.say(f"Prior: {words.describe_prior(prior)}.", prior=words.describe_prior(prior))
-    if (size := belief.effective_sample_size) is not None:
-        section.say(
-            f"The draws are worth {size:,.0f} independent ones, and their R-hat is "
-            f"{belief.r_hat:.3f}.",
-            effective_sample_size=size,
-            r_hat=belief.r_hat,
-        )
-    return section
-
-
-def _evidence(section: Section, belief: Belief, hypothesis: float | Interval) -> Evidence | None:
+def _evidence(
+    section: Section, belief: Belief, hypothesis: float | Interval, terms: Terms
+) -> Evidence | None:
     """Say what the evidence is, and return it. If it cannot be given, say why."""
-    with section.attempt(
-        f"evidence about {words.hypothesis(hypothesis).removeprefix('the value ')}"
-    ):
+    subject = hypothesis.describe() if isinstance(hypothesis, Interval) else f"{hypothesis:.15g}"
+    with section.attempt(f"evidence about {subject}"):
         try:
             evidence = belief.evidence(hypothesis)
         except ValueError as error:
             raise ValueError(str(error).replace("value=", "hypothesis=", 1)) from None
+        verdict = words.verdict(evidence, f"the hypothesis that {terms.claim(hypothesis)}")
         section.say(
-            f"The data are {words.verdict(evidence, belief)}.{words.monte_carlo(evidence)}",
+            words.sentence(verdict) + words.monte_carlo(evidence),
             direction=words.direction(evidence),
             log_ratio=evidence.log_ratio,
             log_strength=evidence.log_strength,
@@ -163,25 +150,71 @@ def _evidence(section: Section, belief: Belief, hypothesis: float | Interval) ->
             section.record(
                 log_ratio_error=evidence.log_ratio_error, strength_error=evidence.strength_error
             )
+        if words.direction(evidence) != "neither":
+            _bayes_factors(section, belief, hypothesis, evidence, terms)
+        weak = evidence.log_ratio > 0 and evidence.strength < 0.1
+        if weak and isinstance(belief._model_prior, NormalGamma) and belief._choice == ["mean"]:
+            section.add(_NOT_A_T_TEST)
         return evidence
     return None
 
 
+def _bayes_factors(
+    section: Section, belief: Belief, hypothesis: float | Interval, evidence: Evidence, terms: Terms
+) -> None:
+    """Give the factor against the opposite and, if the hypothesis is one-sided, its boundary."""
+    least = "at least " * bool(evidence.is_bound or evidence.opposite_is_bound)
+    factors = [
+        words.bayes_factor(float(evidence.log_bayes_factor), terms.opposite(hypothesis), least)
+    ]
+    end = boundary(hypothesis)
+    if isinstance(hypothesis, Interval) and end is not None and not (belief.discrete or least):
+        with section.attempt("Bayes factor against the boundary", silently=True):
+            log_factor = float(evidence.log_ratio - belief.log_ratio(end))
+            section.record(log_bayes_factor_against_boundary=log_factor)
+            factors += [words.bayes_factor(log_factor, terms.value(end))]
+    section.add(f"The Bayes factor {', and '.join(factors)}.")
+
+
+def _data(section: Section, belief: Belief, terms: Terms) -> None:
+    """Say what the data are, group by group."""
+    if (model := belief.model) is not None:
+        samples = terms.samples or [model.describe()]
+        if len(samples) == 2:
+            groups = zip(terms.names, samples, strict=True)
+            samples = [f"{sample} in the {name} group" for name, sample in groups]
+        if terms.standardised and terms.samples:
+            samples = [*samples[:-1], f"{samples[-1]} (t = {show(model.statistics['t'], 1)})"]
+        text = f"Observed: {', and '.join(samples)}."
+        section.say(text, model=type(model).__name__, **model.statistics)
+
+
+def _prior(section: Section, belief: Belief, terms: Terms) -> None:
+    """Say what the prior is or, for draws, how good they are."""
+    if belief.model is not None:
+        prior = belief.prior if belief._model_prior is None else belief._model_prior
+        text = words.describe_prior(prior, terms.names)
+        section.say(f"Prior: {text}.", prior=text)
+    if (size := belief.effective_sample_size) is not None:
+        section.say(
+            f"The draws are worth {size:,.0f} independent ones, and their R-hat is "
+            f"{belief.r_hat:.3f}.",
+            effective_sample_size=size,
+            r_hat=belief.r_hat,
+        )
+
+
 def _conflict(
-    section: Section, belief: Belief, given: Check | Checks | None, threshold: float
-) -> tuple[Check, ...]:
+    section: Section, belief: Belief, given: Check | Checks | None, threshold: float, terms: Terms
+) -> dict[str, Check]:
     """Say whether the prior conflicts with the data, and return the check of each part."""
     with section.attempt("tail probability"):
-        if given is None:
-            if belief.model is None:
-                raise ArithmeticError(_NO_CHECK)
-            model, prior = belief._source()
-            given = model.check_prior(prior)
-        checks = given.parts
-        limit = math.log(threshold) if threshold else -math.inf
-        failed = [part for part, check in checks.items() if check.log_tail_probability <= limit]
+        if given is None and belief.model is None:
+            raise ArithmeticError(_NO_CHECK)
+        checks = belief._checks if given is None else given.parts
+        failed = failing(checks, threshold)
         section.say(
-            words.conflict(checks, failed, threshold),
+            words.conflict(checks, failed, threshold, terms),
             log_tail_probability=min(float(each.log_tail_probability) for each in checks.values()),
             conflict=bool(failed),
             at_fault=failed[0] if failed else None,
@@ -190,75 +223,52 @@ def _conflict(
             key = f"log_{part.replace(' ', '_')}"
             section.record(**{f"{key}_tail_probability": check.log_tail_probability})
             section.record(**{f"{key}_worst_case": check.log_worst_case})
-        return tuple(checks.values())
-    return ()
+        return checks
+    return {}
 
 
-def _overturning(
+def _weights(section: Section, belief: Belief, terms: Terms) -> None:
+    """Say how the data move a mixture's weights, since a mixture can pass by giving way."""
+    before, after = belief._model_prior, belief.posterior
+    pairs = {"prior": (before, after)}
+    if isinstance(before, tuple) and isinstance(after, Difference):
+        pairs = {"first": (before[0], after.x), "second": (before[1], after.y)}
+    for part, (prior, posterior) in pairs.items():
+        if isinstance(prior, Mixture) and isinstance(posterior, Mixture):
+            old, new = (" and ".join(number(w, 3) for w in m.weights) for m in (prior, posterior))
+            section.add(
+                f"The data move the weights of the {terms.prior(part)} from {old} to {new}."
+            )
+            key = "posterior_weights" if part == "prior" else f"{part}_posterior_weights"
+            section.record(**{key: posterior.weights})
+
+
+def _breakdown(
     section: Section,
     belief: Belief,
-    family: Widening | None,
     hypothesis: float | Interval,
     evidence: Evidence,
+    rest_in_doubt: bool,
 ) -> None:
-    """Say what weight of another prior, and what width of this one, overturn the evidence."""
-    by_mixing = by_width = ""
-    with section.attempt("breakdown point"):
+    """Say what weight of another prior overturns the evidence, unless that tells nothing.
+
+    It is often one minus the ratio. And it holds the rest of the prior fixed, so it is no comfort
+    if that may be in conflict.
+    """
+    with section.attempt("breakdown point", silently=True):
         log_point = float(belief.log_breakdown(hypothesis))
         section.record(log_breakdown=log_point)
-        least = "at least " * bool(evidence.is_bound or evidence.opposite_is_bound)
-        by_mixing = (
-            f"To overturn the evidence, another prior needs a weight of {least}{weight(log_point)}."
+        repeats = math.isclose(
+            math.exp(log_point), -math.expm1(min(float(evidence.log_ratio), 0)), rel_tol=1e-6
         )
-    if family is not None:
-        with section.attempt("tipping point"):
-            factor, narrowest, widest = family.search(hypothesis)
-            section.record(tipping_point=factor)
-            short = ", and the search could go no further" * (narrowest > 1e-3 or widest < 1e3)
-            by_width = (
-                f" No prior from {narrowest:.3g} to {words.width(widest)} overturns it{short}."
+        if not (repeats or rest_in_doubt or words.direction(evidence) == "neither"):
+            least = "at least " * bool(evidence.is_bound or evidence.opposite_is_bound)
+            fixed = ", with the rest of the model's prior held fixed"
+            section.say(
+                f"To overturn the evidence, any other prior that is mixed in needs a weight "
+                f"of {least}{weight(log_point)}"
+                f"{fixed * (not isinstance(belief._model_prior, Distribution))}."
             )
-            if factor is not None:
-                by_width = f" A prior {words.width(factor)} overturns it."
-    if words.direction(evidence) != "neither" and (by_mixing or by_width):
-        section.say(f"{by_mixing}{by_width}".strip())
-
-
-def _estimates(first: Section, section: Section, belief: Belief, gamma: float) -> Region | None:
-    """Without a hypothesis the estimate is the answer, so it goes in the `first` section."""
-    region = None
-    with first.attempt("estimate"):
-        estimate = float(belief.estimate)
-        first.say(
-            f"The best supported value is {words.value(estimate, belief)}.", estimate=estimate
-        )
-    with first.attempt("credible region"):
-        region = belief.credible_region(gamma)
-        first.add(
-            f"The {percent(gamma)} relative belief region is {words.region(region, belief)}"
-            + f", with posterior probability {region.content:.4g}" * belief.discrete
-            + ".",
-            credible_region=region.intervals or region.points,
-            credible_content=region.content,
-        )
-    with section.attempt("posterior interval"):
-        low, high = belief._ratio.central_interval(gamma)
-        section.say(
-            f"The ordinary posterior has a central {percent(gamma)} interval of {span(low, high)}.",
-            posterior_interval=[low, high],
-        )
-    with section.attempt("posterior mean"):
-        mean = belief._ratio.posterior_mean()
-        section.add(f"Its mean is {words.value(mean, belief)}.", posterior_mean=mean)
-    with section.attempt("plausible region"):
-        plausible = belief.plausible_region()
-        section.say(
-            f"The values with evidence in their favour are {words.region(plausible, belief)}, with "
-            f"posterior probability {plausible.content:.4g}.",
-            plausible_region=plausible.intervals or plausible.points,
-            plausible_content=plausible.content,
-        )
-    return region
 
 
 def _ranges(
@@ -268,37 +278,33 @@ def _ranges(
     region: Region | None,
     epsilon: float,
 ) -> None:
-    """Say how far a weight ε of any other prior can move the evidence or the region."""
-    mixing = f"With up to {percent(epsilon)} of any other prior for {belief.parameter} mixed in,"
+    """Record, without a word, how far a weight ε of any other prior can move the results."""
     if hypothesis is not None:
-        with section.attempt("range of the evidence"):
+        with section.attempt("range of the evidence", silently=True):
             bounds = belief.evidence_bounds(hypothesis, epsilon)
-            section.say(
-                f"{mixing} the ratio stays {words.between(bounds.ratio)}.",
+            section.record(
                 log_ratio_lower=bounds.ratio.log_lower,
                 log_ratio_upper=bounds.ratio.log_upper,
                 log_strength_lower=bounds.strength.log_lower,
                 log_strength_upper=bounds.strength.log_upper,
             )
     if region is not None:
-        with section.attempt("range of the credible region's probability"):
+        with section.attempt("range of the credible region's probability", silently=True):
             content = belief.content_bounds(region, epsilon)
             section.record(log_content_lower=content.log_lower, log_content_upper=content.log_upper)
-            if hypothesis is None:
-                section.say(f"{mixing} the region's probability stays {words.between(content)}.")
     with section.attempt("worst case", silently=True):
         section.record(log_worst_case=belief.log_worst_case)
 
 
-def _glossary(evidence: Evidence | None, checks: tuple[Check, ...]) -> Section:
+def _glossary(evidence: Evidence | None, checks: dict[str, Check]) -> Section:
     """The definitions of the terms that this report uses."""
-    terms = []
+    section = Section()
     if evidence is not None:
-        terms += ["The ratio is the factor by which the data multiply belief."]
+        section.add("The ratio is the factor by which the data multiply belief.")
     if evidence is not None and not isinstance(evidence.value, Interval):
-        terms += ["The strength is the posterior probability of a ratio no greater than this."]
+        section.add("The strength is the posterior probability of a ratio no greater than this.")
     if evidence is not None:
-        terms += ["Evidence is graded by the weaker of its two measures."]
+        section.add("Evidence is graded by the weaker of its two measures.")
     if checks:
-        terms += ["A tail probability is the prior's chance of data this surprising."]
-    return Section(paragraphs=[" ".join(terms)] if terms else [])
+        section.add("A tail probability is the prior's chance of data this surprising.")
+    return section

@@ -14,6 +14,7 @@ import numpy as np
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check
 from replicate.inference.results import Interval
+from replicate.inference.terms import Terms
 from replicate.robustness.widening import Widening
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class Section:
 
     def add(self, sentence: str, **numbers: object) -> None:
         """Continue the last paragraph."""
-        self.say(" ".join([*self.paragraphs[-1:], sentence]), **numbers)
+        self.say(" ".join([*self.paragraphs[-1:], sentence]).strip(), **numbers)
         del self.paragraphs[-2:-1]
 
     def record(self, **numbers: Any) -> None:
@@ -81,17 +82,21 @@ class Assessment:
     ----------
     belief : Belief
     hypothesis : float, Interval or None
-    checks : tuple of Check
-        One for each part of the prior.
     widening : Widening or None
-        The prior's wider and narrower relatives, if it has any.
+        The wider and narrower relatives of the part of the prior that matters most, if it has any.
     """
 
     belief: Belief
     hypothesis: float | Interval | None
-    checks: tuple[Check, ...]
-    widening: Widening | None
     sections: tuple[Section, ...]
+    widening: Widening | None
+    _terms: Terms
+    _checks: dict[str, Check]
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        """One for each part of the prior."""
+        return tuple(self._checks.values())
 
     def __getitem__(self, key: str) -> Any:
         return self.to_dict()[key]

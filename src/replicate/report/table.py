@@ -10,7 +10,7 @@ from replicate.inference.belief import Belief
 from replicate.inference.results import Evidence, Interval
 from replicate.report import words
 from replicate.report.report import Section
-from replicate.robustness.widening import Widening
+from replicate.robustness import tipping
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -84,14 +84,11 @@ def _row(name: str, belief: Belief, hypothesis: float | Interval) -> dict[str, o
         with section.attempt("estimate", refusals):
             row["estimate"] = belief.estimate
         with section.attempt("tail probability", refusals):
-            model, prior = belief._source()
-            row["tail_probability"] = min(
-                float(each.tail_probability) for each in model.check_prior(prior).parts.values()
-            )
+            tails = [float(check.tail_probability) for check in belief._checks.values()]
+            row["tail_probability"] = min(tails)
         with section.attempt("tipping point", refusals):
-            row["tipping_point"] = Widening(*belief._source(), *belief._choice).tipping_point(
-                hypothesis
-            )
+            nearest, _ = tipping.nearest(tipping.families(belief), hypothesis)
+            row["tipping_point"] = nearest and nearest.factor
     row = {key: value for key, value in row.items() if value is not None}
     return row | {"reason": "; ".join(dict.fromkeys(section.unanswered.values()))}
 

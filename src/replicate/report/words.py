@@ -11,17 +11,19 @@ from replicate.distributions.normal_gamma import NormalGamma
 from replicate.inference.belief import Belief
 from replicate.inference.conflict import Check
 from replicate.inference.results import Bounds, Evidence, Interval, Region
+from replicate.inference.terms import Terms
 
 MOST_POINTS = 12
 NEUTRAL = 1e-12  # a log ratio this near 0 is rounding error
 
 
-def describe_prior(prior: object) -> str:
+def describe_prior(prior: object, names: tuple[str, str] = ("first", "second")) -> str:
     if isinstance(prior, np.ndarray):
         return f"probabilities for {counted(prior.size, 'point')}"
     if isinstance(prior, tuple):
         first, second = map(describe_prior, prior)
-        return f"for each group, {first}" if first == second else f"{first}; and {second}"
+        both = f"for the {names[0]} group, {first}; for the {names[1]} group, {second}"
+        return f"for each group, {first}" if first == second else both
     if not isinstance(prior, (Distribution, NormalGamma)):
         prior = priors.read(prior, priors.LINE)
     return prior.describe()
@@ -31,12 +33,23 @@ def value(number: float, belief: Belief) -> str:
     return f"{number:.15g}" if belief.discrete else show(number, _width(belief))
 
 
+def without_dust(number: float, belief: Belief) -> float:
+    """0 in place of a number that differs from it only by rounding, as a difference can."""
+    signed = belief._ratio.coordinate.low < 0 and not belief.discrete
+    return 0.0 if signed and abs(number) < 1e-8 * _width(belief) else number
+
+
 def region(members: Region, belief: Belief) -> str:
     if members.intervals:
         return " together with ".join(span(*pair, _width(belief)) for pair in members.intervals)
     listed = ", ".join(f"{point:.15g}" for point in members.points[:MOST_POINTS])
     more = len(members.points) - MOST_POINTS
     return f"{{{listed}{f' and {more} more' * (more > 0)}}}" if listed else "empty"
+
+
+def is_whole(members: Region, gamma: float) -> bool:
+    """Whether a relative belief region had to take in every value, since they all tie."""
+    return bool(members.intervals) and members.content > max(gamma + 1e-3, 1 - 1e-6)
 
 
 def between(bounds: Bounds) -> str:
@@ -65,33 +78,38 @@ def grade(evidence: Evidence) -> str:
     return ("weak", "moderate", "strong")[min(by_size, by_strength)]
 
 
-def verdict(evidence: Evidence, belief: Belief) -> str:
-    """Such as "strong evidence against the value 0 (ratio 0.004, strength 0.0002)"."""
-    side, bound = direction(evidence), "at most " * bool(evidence.is_bound)
-    numbers = [f"ratio {bound}{from_log(evidence.log_ratio)}"]
-    if isinstance(evidence.value, Interval) or belief.discrete:
-        least = "at least " * bool(evidence.opposite_is_bound)
-        numbers += [f"Bayes factor {bound}{least}{from_log(evidence.log_bayes_factor)}"]
-    name = "posterior probability" if isinstance(evidence.value, Interval) else "strength"
-    numbers += [f"{name} {bound}{from_log(evidence.log_strength)}"]
-    kind = {
-        "for": f"{grade(evidence)} evidence in favour of",
-        "against": f"{grade(evidence)} evidence against",
-        "neither": "evidence of unknown direction about"
-        if bound
-        else "no evidence either way about",
-    }
-    reason = ""
-    if side == "for" and evidence.strength < 0.1 and not isinstance(evidence.value, Interval):
-        reason = (
-            ": weak because the true value is very probably better supported, and a vague enough "
-            "prior favours any value"
+def finding(evidence: Evidence) -> str:
+    """Such as "strong evidence against"."""
+    if direction(evidence) != "neither":
+        side = "in favour of" if direction(evidence) == "for" else "against"
+        return f"{grade(evidence)} evidence {side}"
+    if evidence.is_bound:
+        return "evidence of unknown direction about"
+    return "no evidence either way about"
+
+
+def verdict(evidence: Evidence, subject: str) -> str:
+    """Such as "the data are strong evidence against it (ratio 0.004, strength 0.0002)"."""
+    bound, is_set = "at most " * bool(evidence.is_bound), isinstance(evidence.value, Interval)
+    ratio, strength = (bound + from_log(x) for x in (evidence.log_ratio, evidence.log_strength))
+    if direction(evidence) == "for" and evidence.strength < 0.1 and not is_set:
+        return (
+            f"with a strength of only {strength}, the data are at most {finding(evidence)} "
+            f"{subject} (ratio {ratio}): the true value is very probably better supported, and a "
+            "vague enough prior favours any value"
         )
-    return f"{kind[side]} {hypothesis(evidence.value)} ({', '.join(numbers)}){reason}"
+    name = "posterior probability" if is_set else "strength"
+    return f"the data are {finding(evidence)} {subject} (ratio {ratio}, {name} {strength})"
 
 
-def hypothesis(value: object) -> str:
-    return value.describe() if isinstance(value, Interval) else f"the value {value:.15g}"
+def bayes_factor(log_factor: float, rival: str, bound: str = "") -> str:
+    """A Bayes factor with its rival, the way round that exceeds 1."""
+    size = "without limit" if math.isinf(log_factor) else f"by {bound}{from_log(abs(log_factor))}"
+    return f"favours {f'it over {rival}' if log_factor >= 0 else f'{rival} over it'} {size}"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
 
 
 def in_symbols(name: str, value: float | Interval) -> str:
@@ -112,22 +130,28 @@ def monte_carlo(evidence: Evidence) -> str:
     return f" The ratio's 95% Monte Carlo interval lies {between(interval)}{doubt * unsettled}."
 
 
-def conflict(checks: dict[str, Check], failed: list[str], threshold: float) -> str:
+def conflict(checks: dict[str, Check], failed: list[str], threshold: float, terms: Terms) -> str:
+    """Which parts of the prior conflict. A flat one's tail probability is left out."""
+    shown = {name: c for name, c in checks.items() if name in failed or not c._is_flat}
+    if not shown:
+        return "A flat prior expects every count equally, so it cannot conflict with the data."
     tails = [
         "at most " * getattr(check, "is_bound", False)
         + from_log(check.log_tail_probability)
-        + f" for {part(name)}" * (len(checks) > 1)
-        for name, check in checks.items()
+        + f" for {terms.part(name)}" * (len(checks) > 1 and [*shown] != failed[:1])
+        for name, check in shown.items()
     ]
-    noun = "probabilities" if len(checks) > 1 else "probability"
+    noun = "probabilities" if len(shown) > 1 else "probability"
     numbers = f"(tail {noun} {' and '.join(tails)}; threshold {threshold:g})"
     for check in checks.values():
         error: float = getattr(check, "error", 0.0)
         if abs(float(check.tail_probability) - threshold) < 1.96 * error:
             numbers += f", but with a Monte Carlo error of {error:.2g} the draws do not settle it"
+    if len(failed) > 1:
+        listed = " and ".join(map(terms.part, failed))
+        return f"The priors for {listed} conflict with the data {numbers}."
     if failed:
-        which = f" for {part(failed[0])}" * (len(checks) > 1)
-        return f"The prior{which} conflicts with the data {numbers}."
+        return f"The {terms.prior(failed[0])} conflicts with the data {numbers}."
     for check in checks.values():
         if check.blind_to:
             return (
@@ -135,14 +159,6 @@ def conflict(checks: dict[str, Check], failed: list[str], threshold: float) -> s
                 f"{check.statistic} is {check.blind_to} for the prior."
             )
     return f"The prior does not conflict with the data {numbers}."
-
-
-def part(name: str) -> str:
-    """Such as "the variance", "the first group" or "the first group's mean"."""
-    group, _, rest = name.partition(" ")
-    if group not in ("first", "second"):
-        return f"the {name}"
-    return f"the {group} group" + f"'s {rest}" * bool(rest)
 
 
 def width(factor: float) -> str:

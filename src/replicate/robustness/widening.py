@@ -1,23 +1,22 @@
-"""The evidence as the prior gets wider or narrower, and the least widening that ends a conflict."""
+"""The evidence as the prior gets wider or narrower, and the nearest width that ends a conflict."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate import arguments
-from replicate._numerics.arrays import Array, Real, blockwise, exp, plain, quiet
+from replicate._numerics.arrays import Array, Function, Real, blockwise, exp, plain, quiet
 from replicate._numerics.roots import crossing
 from replicate._numerics.values import Value
 from replicate.display import from_log
 from replicate.distributions import priors
-from replicate.distributions.base import Distribution
 from replicate.inference import hypotheses
 from replicate.inference.belief import Belief
-from replicate.inference.model import BaseModel, require_model
+from replicate.inference.conflict import Check
+from replicate.inference.model import BaseModel, belief_of
 from replicate.inference.results import Interval
 from replicate.robustness.informativity import weak_informativity
 from replicate.robustness.widths import log_ratio_at_widths
@@ -25,12 +24,23 @@ from replicate.robustness.widths import log_ratio_at_widths
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+FARTHEST = 1e3
+"""The search for a tipping point looks at priors up to this many times as wide, or as narrow."""
 # The factors at which the searches look, in the groups that are tried together.
-_NEAR = [2.0 ** np.arange(0.5, 2, 0.5), 2.0 ** np.r_[2, 2.5, 3, 4], np.array([32, 100, 320, 1e3])]
-_UPWARDS = list(2.0 ** np.r_[np.arange(0.5, 6, 0.5), 6:10, 10:51:2][:, None])
+RUNGS = [2.0 ** np.arange(0.5, 2, 0.5), 2.0 ** np.r_[2, 2.5, 3, 4], np.array([32, 100, 320, 1e3])]
+_REPAIR_RUNGS = list(2.0 ** np.r_[np.arange(0.5, 6, 0.5), 6:10, 10:51:2][:, None])
 
 
-@dataclass(frozen=True, eq=False)
+class Search(NamedTuple):
+    """The factor that a search found, if any; how far it looked; and why, if it stopped short."""
+
+    factor: float | None
+    narrowest: float
+    widest: float
+    obstacle: str = ""
+
+
+@dataclass(frozen=True, eq=False, init=False)
 class Widening(Value):
     """A prior and its wider and narrower relatives: a factor c multiplies its spread.
 
@@ -39,12 +49,15 @@ class Widening(Value):
 
     Parameters
     ----------
-    model
-        A model with data.
+    model : model or Belief
+        A model with data. A belief, even one from draws, has its prior already.
     base : prior
         The prior at factor 1. It must be continuous.
     parameter : {"mean", "variance"}, optional
-        For the location-scale model, the one to widen and to assess. By default, the mean.
+        For the location-scale model, the one to assess. By default, the mean.
+    part : str, optional
+        The part of the prior to widen: "mean" or "variance", by default the one assessed; or for
+        two groups "first", "second" or by default "both".
 
     Examples
     --------
@@ -55,23 +68,26 @@ class Widening(Value):
     1.398
     """
 
-    model: BaseModel
-    base: object
-    parameter: str | None = None
+    belief: Belief
+    part: str
 
     @quiet
-    def __post_init__(self) -> None:
-        require_model(self.model)
-        if self.parameter and isinstance(self.belief._model_prior, Distribution):
-            raise ValueError(f"parameter={self.parameter!r} is not needed here: leave it out")
+    def __init__(
+        self,
+        model: BaseModel | Belief,
+        base: object = None,
+        parameter: str | None = None,
+        part: str | None = None,
+    ) -> None:
+        belief = belief_of(model, base, parameter)
+        belief._ratio.require_single("widening")
+        source, prior = belief._source()
+        parts = source.parts_to_widen(prior)
+        default = next(iter(belief._choice), "both" if isinstance(prior, tuple) else "prior")
+        if part not in (None, default, *parts):
+            raise ValueError(f"part={part!r} is unknown: give one of {', '.join(parts)}")
+        vars(self).update(belief=belief, part=part or default)
         self._widened(1.0)
-        self.belief._ratio.require_single("widening")
-
-    @cached_property
-    def belief(self) -> Belief:
-        """The belief at factor 1."""
-        chosen = [name for name in self.model.parameters if name == self.parameter]
-        return self.model.update(self.base, *chosen)
 
     def prior(self, factor: float) -> object:
         """The prior that is `factor` times as wide: a frozen SciPy distribution, if it can be."""
@@ -80,20 +96,16 @@ class Widening(Value):
     @quiet
     def log_ratio(self, value: float | Interval, factors: ArrayLike) -> Real:
         """The log of `ratio`."""
-        widths = _factors(factors)
-        if not isinstance(value, Interval):
-            value = arguments.single("value", self.belief._in_space(hypotheses.points(value)))
-        if isinstance(self.belief._model_prior, Distribution):
+        widths, value = _factors(factors), self._read(value)
+        if self.part == "prior":
             together = partial(log_ratio_at_widths, self.belief._ratio, value)
             return plain(blockwise(together, widths, block=256))
 
         def refitted(factor: float) -> Real:
-            belief = self.belief._refit(self._widened(factor))
-            return (
-                belief.log_ratio(value)
-                if isinstance(value, Interval)
-                else belief._ratio.at_most(value)
-            )
+            if (value, factor) not in self._known_ratios:
+                ratio = self.belief._refit(self._widened(factor))._ratio
+                self._known_ratios[value, factor] = ratio.of_hypothesis(value)
+            return self._known_ratios[value, factor]
 
         return plain(np.vectorize(refitted, otypes="d")(widths))
 
@@ -106,28 +118,13 @@ class Widening(Value):
 
         It is None if there is none from 1/1000 to 1000, or as far as the family reaches.
         """
-        return self.search(value)[0]
-
-    @quiet
-    def search(self, value: float | Interval) -> tuple[float | None, float, float]:
-        """The tipping point, and the narrowest and the widest factor that the search reached."""
-        start = float(self.belief.log_ratio(value))
-        if abs(start) < 1e-12:
-            return 1.0, 1.0, 1.0
-
-        def reversal(factors: Real) -> Real:
-            # A ratio that only tends to 1, as at the centre of a shrinking prior, is no reversal.
-            return -float(np.sign(start)) * self.log_ratio(value, factors) - 1e-8
-
-        wider, widest = _first_crossing(reversal, _NEAR)
-        nearer = [1 / factors for factors in _NEAR if not wider or factors[0] < 2 * wider]
-        narrower, narrowest = _first_crossing(reversal, nearer)
-        closest = narrower if narrower and (not wider or narrower * wider > 1) else wider
-        return closest, narrowest, widest
+        return self._search(value).factor
 
     @quiet
     def repair(self, threshold: float = 0.05) -> "Repair":
-        """The least widening at which the prior no longer conflicts with the data.
+        """The nearest width at which this part of the prior no longer conflicts with the data.
+
+        It may be narrower, since a vague prior can conflict by piling its weight at the extremes.
 
         Parameters
         ----------
@@ -152,18 +149,18 @@ class Widening(Value):
         """
         limit, best = np.log(arguments.share("threshold", threshold)), [-np.inf]
 
-        def margin(width: Real) -> Real:
-            best.append(self._log_tail(np.asarray(width).item()))
+        def margin(factor: Real) -> Real:
+            best.append(self._log_tail(np.asarray(factor).item(), self.part))
             return best[-1] - float(limit) - 1e-9
 
-        factor, widest = (1.0, 1.0) if margin(1.0) >= 0 else _first_crossing(margin, _UPWARDS)
-        if factor is None:
+        found = Search(1, 1, 1) if margin(1) >= 0 else self._nearest(margin, _REPAIR_RUNGS, np.inf)
+        if found.factor is None:
             raise ArithmeticError(
-                f"no prior up to {widest:.2g} times as wide is free of conflict (the tail "
-                f"probability reaches {from_log(max(best), 2)} at most): move its centre or its "
-                "limits, or mix in a wide prior"
+                f"no prior from {found.narrowest:.2g} to {found.widest:.2g} times as wide is free "
+                f"of conflict (the tail probability reaches {from_log(max(best), 2)} at most): "
+                "move its centre or its limits, or mix in a prior that allows these data"
             )
-        return Repair(factor, self.prior(factor), self, threshold)
+        return Repair(float(found.factor), self.prior(found.factor), self, threshold)
 
     def plot(self, ax: "Axes | None" = None, value: float | Interval | None = None) -> "Axes":
         """Draw the ratio at `value`, by default the estimate, against the prior's width."""
@@ -171,23 +168,76 @@ class Widening(Value):
 
         return plot_widening(self, ax, value)
 
-    def _content(self) -> tuple[object, ...]:
-        return self.belief, self.parameter
+    @quiet
+    def _search(self, value: float | Interval, reach: float = FARTHEST) -> Search:
+        """Look for the tipping point, among factors from 1/reach to reach."""
+        if abs(start := self.belief._ratio.of_hypothesis(self._read(value))) < 1e-12:
+            return Search(1.0, 1.0, 1.0)
+        return self._nearest(partial(self._reversal, value, start), RUNGS, reach)
+
+    def _read(self, value: float | Interval) -> float | Interval:
+        if isinstance(value, Interval):
+            return value
+        return arguments.single("value", self.belief._in_space(hypotheses.points(value)))
+
+    def _reversal(self, value: float | Interval, start: float, factors: Real) -> Real:
+        """At least 0 where the log ratio has changed its sign from that of `start`.
+
+        A ratio that only tends to 1, as at the centre of a shrinking prior, has not changed it.
+        """
+        return -float(np.sign(start)) * self.log_ratio(value, factors) - 1e-8
+
+    def _nearest(self, function: Function, rungs: list[Array], reach: float) -> Search:
+        """The factor nearest 1, on either side, at which a negative function reaches 0."""
+        wider, widest, above = _first_crossing(function, rungs, reach)
+        reach = min(reach, wider or FARTHEST)
+        narrower, narrowest, below = _first_crossing(function, [1 / r for r in rungs], reach)
+        factor = narrower if narrower and (not wider or narrower * wider > 1) else wider
+        obstacles = {
+            f"a {word} one {self._why_not(*stop)}"
+            for word, stop in (("narrower", below), ("wider", above))
+            if stop
+        }
+        return Search(factor, narrowest, widest, ", and ".join(sorted(obstacles)))
+
+    def _why_not(self, factor: float, error: Exception) -> str:
+        """Why the prior at this factor gave an error in place of an answer."""
+        try:
+            self._widened(factor)
+        except ValueError:
+            return "is beyond the range of its family"
+        if isinstance(error, ValueError):
+            return "rules out the hypothesis or its opposite"
+        return f"has no answer ({str(error).partition('. ')[0]})"
 
     def _widened(self, factor: float) -> object:
-        return self.model.widened(self.belief._model_prior, factor, self.parameter)
+        model, prior = self.belief._source()
+        return model.widened(prior, factor, self.part)
 
-    def _log_tail(self, factor: float) -> float:
-        """The log tail probability of the part that is being widened, or the least of several."""
-        parts = self.model.check_prior(self._widened(factor)).parts
-        own = self.parameter or next(iter(self.model.parameters), "")
-        checks = [check for name, check in parts.items() if name.startswith(own)] or parts.values()
+    @quiet
+    def _log_tail(self, factor: float, part: str = "") -> float:
+        """The least log tail probability at this factor, of one part of the prior or of all."""
+        if factor not in self._known_checks:
+            model, unchanged = self.belief._source()[0], self.belief._checks
+            changed = {} if factor == 1 else model.check_part(self._widened(factor), self.part)
+            self._known_checks[factor] = unchanged | changed
+        own = part.removeprefix("both").strip()
+        checks = (check for name, check in self._known_checks[factor].items() if own in name)
         return min(float(check.log_tail_probability) for check in checks)
+
+    @cached_property
+    def _known_checks(self) -> dict[float, dict[str, Check]]:
+        """The checks by factor, which the searches, the repair and the figure share."""
+        return {}
+
+    @cached_property
+    def _known_ratios(self) -> dict[tuple[float | Interval, float], float]:
+        return {}
 
 
 @dataclass(frozen=True, eq=False)
 class Repair(Value):
-    """The least widening of a prior that ends its conflict with the data.
+    """The nearest width of a prior that ends its conflict with the data.
 
     Attributes
     ----------
@@ -205,8 +255,8 @@ class Repair(Value):
     @property
     def degree(self) -> float:
         """Its degree of weak informativity, relative to the original: see `weak_informativity`."""
-        model, base, parameter = self.family.model, self.family.base, self.family.parameter
-        return weak_informativity(model, base, self.prior, self.threshold, parameter)
+        model, base = self.family.belief._source()
+        return weak_informativity(model, base, self.prior, self.threshold, self.family.part)
 
     def __repr__(self) -> str:
         return f"Repair(factor={self.factor:.4g}, prior={priors.label(self.prior)})"
@@ -217,12 +267,12 @@ def _factors(factors: ArrayLike) -> Real:
 
 
 def _first_crossing(
-    function: Callable[[Real], Real], ladder: list[Array]
-) -> tuple[float | None, float]:
+    function: Function, ladder: list[Array], reach: float
+) -> tuple[float | None, float, tuple[float, Exception] | None]:
     """The first factor, if any, at which a function that is negative at 1 reaches 0.
 
-    Also how far the search got: it stops short where a prior leaves its family's range, or what can
-    be computed. Each entry of the ladder is an array of factors to try together.
+    Also the last factor that was tried and, if the search stopped short of `reach`, the next one
+    and its error. Each entry of the ladder is an array of factors to try together.
     """
     last, seen = 1.0, dict[float, float]()
 
@@ -234,13 +284,13 @@ def _first_crossing(
     def at_log(x: float) -> Real:
         return seen[x] if x in seen else function(np.exp(x))
 
-    while ladder:
+    while ladder and max(last, 1 / last) < reach * (1 - 1e-9):
         factors, *ladder = ladder
         try:
             values = np.atleast_1d(function(factors))
-        except (ValueError, ArithmeticError):
+        except (ValueError, ArithmeticError) as error:
             if abs(np.log(factors[-1] / last)) < (1e-9 if is_climbing() else 0.01):
-                break
+                return None, last, (float(factors[-1]), error)
             halfway = factors[:-1, None] if len(factors) > 1 else [np.sqrt(last * factors)]
             ladder = [*halfway, factors[-1:]]
             continue
@@ -248,6 +298,6 @@ def _first_crossing(
             seen[np.log(factor)] = value
             if value >= 0:
                 root = crossing(at_log, np.log(last), np.log(factor), 1e-10)
-                return float(np.exp(root)), factor
+                return float(np.exp(root)), factor, None
             last = factor
-    return None, last
+    return None, last, None

@@ -5,16 +5,18 @@ from typing import Literal
 
 import numpy as np
 
+from replicate import arguments
 from replicate._numerics.arrays import Real, quiet
 from replicate._numerics.coordinates import Coordinate, Log, Shift
 from replicate.distributions.base import Distribution
 from replicate.distributions.difference import Difference, LogOfShare, OwnScale, Range
 from replicate.distributions.quotients import DifferenceQuotient
 from replicate.inference.belief import Belief
-from replicate.inference.conflict import GroupChecks
-from replicate.inference.model import BaseModel
+from replicate.inference.conflict import Check, GroupChecks
+from replicate.inference.model import BaseModel, require_model
 from replicate.inference.model_check import ModelCheck, Summary
 from replicate.inference.ratio import Ratio
+from replicate.inference.terms import Terms
 
 Contrast = Literal["difference", "ratio", "odds_ratio"]
 _NAMES = {
@@ -26,7 +28,9 @@ _GROUPS = ("first", "second")
 
 
 @quiet
-def compare(first: Belief, second: Belief, by: Contrast = "difference") -> Belief:
+def compare(
+    first: Belief, second: Belief, by: Contrast = "difference", names: tuple[str, str] = _GROUPS
+) -> Belief:
     """The belief about how two independent groups differ, found by quadrature.
 
     Parameters
@@ -37,6 +41,8 @@ def compare(first: Belief, second: Belief, by: Contrast = "difference") -> Belie
         The first less the second; the first over the second, for probabilities, rates or
         variances; or the first's odds over the second's, for probabilities. Equal groups get a
         different ratio under each, because each conditions the prior differently.
+    names : (str, str)
+        What the report and the figures call the groups, such as ("drug", "placebo").
 
     Returns
     -------
@@ -49,6 +55,7 @@ def compare(first: Belief, second: Belief, by: Contrast = "difference") -> Belie
     >>> round(rb.compare(treated, control).ratio(0), 3)
     2.439
     """
+    models = []
     for name, group in zip(_GROUPS, (first, second), strict=True):
         if not isinstance(group, Belief) or group.model is None or group.discrete:
             raise ValueError(
@@ -56,13 +63,15 @@ def compare(first: Belief, second: Belief, by: Contrast = "difference") -> Belie
                 "continuous parameter. With draws, take their difference and use from_draws"
             )
         group._ratio.require_single("a comparison")
+        models.append(group.model)
+    model = TwoGroups(models[0], models[1], by, names, *first._choice)
     coordinate, ranges = _contrast(first, second, by)
     prior = Difference(first._ratio.prior, second._ratio.prior, ranges, coordinate)
     posterior = Difference(first.posterior, second.posterior, ranges, coordinate)
     quotient = DifferenceQuotient(posterior, prior, coordinate.resolved[1])
     both = first._model_prior, second._model_prior
     return Belief(
-        Comparison(first, second, by),
+        model,
         _NAMES[by].format(first.parameter.removeprefix("the ")),
         Ratio(prior, coordinate, quotient, (posterior, 0.0)),
         None if any(each is None for each in both) else both,
@@ -77,8 +86,6 @@ def _contrast(
     Every contrast is a difference: of the parameters, of their logs, or of their logits.
     """
     x, y = first._ratio.coordinate, second._ratio.coordinate
-    if by not in ("difference", "ratio", "odds_ratio"):
-        raise ValueError(f"by={by!r} is unknown: give 'difference', 'ratio' or 'odds_ratio'")
     if not x.has_range_of(y):
         raise ValueError(
             f"{first.parameter} and {second.parameter} range over different values: compare two "
@@ -101,24 +108,89 @@ def _contrast(
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison(BaseModel):
-    """The model behind `compare`. Its prior is a pair, with one for each group."""
+class TwoGroups(BaseModel):
+    """The model behind `compare`. Its prior is a pair, with one for each group.
 
-    first: Belief
-    second: Belief
-    by: Contrast
+    Parameters
+    ----------
+    first, second : model
+        For the same kind of parameter, with data or without.
+    by : {"difference", "ratio", "odds_ratio"}
+        As for `compare`.
+    names : (str, str)
+        What to call the groups.
+    parameter : {"mean", "variance"}, optional
+        For two location-scale models, the one to compare.
+
+    Examples
+    --------
+    >>> trial = rb.TwoGroups(rb.Bernoulli(295, 27), rb.Bernoulli(307, 52))
+    >>> round(trial.update((stats.beta(1, 1), stats.beta(8, 110))).ratio(0), 3)
+    2.439
+    """
+
+    first: BaseModel
+    second: BaseModel
+    by: Contrast = "difference"
+    names: tuple[str, str] = _GROUPS
+    parameter: str | None = None
+
+    def __post_init__(self) -> None:
+        require_model(self.first)
+        require_model(self.second)
+        if self.by not in _NAMES:
+            raise ValueError(
+                f"by={self.by!r} is unknown: give 'difference', 'ratio' or 'odds_ratio'"
+            )
+        vars(self).update(names=arguments.two_names(self.names))
 
     def update(self, prior: object) -> Belief:
-        first, second = _pair(prior)
-        return compare(self.first._refit(first), self.second._refit(second), self.by)
+        """The belief about the contrast, under a pair of priors."""
+        choice = [self.parameter] * bool(self.parameter)
+        first, second = (model.update(own, *choice) for _, model, own in self._each(prior))
+        return compare(first, second, self.by, self.names)
 
     def log_marginal_ratio(self, prior: object, q: object) -> Real:
-        groups = zip(self._models, _pair(prior), _pair(q), strict=True)
-        return sum((model.log_marginal_ratio(*priors) for model, *priors in groups), 0.0)
+        groups = zip(self._each(prior), _pair(q), strict=True)
+        return sum((model.log_marginal_ratio(own, rival) for (_, model, own), rival in groups), 0.0)
 
     def check_prior(self, prior: object, *, invariant: bool = False) -> GroupChecks:
-        groups = zip(self._models, _pair(prior), strict=True)
-        return GroupChecks(*(model.check_prior(own, invariant=invariant) for model, own in groups))
+        """Check each group's prior against that group's data."""
+        groups = self._each(prior)
+        return GroupChecks(
+            *(model.check_prior(own, invariant=invariant) for _, model, own in groups)
+        )
+
+    def check_part(self, prior: object, part: str) -> dict[str, Check]:
+        return {
+            _joined(group, name): check
+            for group, model, own in self._each(prior)
+            if _inside(part, group)
+            for name, check in model.check_prior(own).parts.items()
+        }
+
+    def parts_to_widen(self, prior: object) -> list[str]:
+        """Each group's alone, and both together if they have the same prior."""
+        (_, _, first), (_, _, second) = groups = self._each(prior)
+        groups += [("both", self.first, first)] * (first == second)
+        return [_joined(name, part) for name, m, own in groups for part in m.parts_to_widen(own)]
+
+    def widened(self, prior: object, factor: float, part: str | None) -> object:
+        """Both groups' priors, unless `part` names one."""
+        inner = (part or "").partition(" ")[2] or None
+        return tuple(
+            model.widened(own, factor, inner) if _inside(part, group) else own
+            for group, model, own in self._each(prior)
+        )
+
+    def predictive_of(self, prior: object, part: str | None) -> Distribution:
+        group, _, inner = (part or "").partition(" ")
+        if group not in _GROUPS:
+            raise ArithmeticError(
+                "each group has its own check: give parameter='first' or 'second'"
+            )
+        _, model, own = self._each(prior)[_GROUPS.index(group)]
+        return model.predictive_of(own, inner or None)
 
     @property
     def assumption(self) -> str:
@@ -129,16 +201,18 @@ class Comparison(BaseModel):
     def check_model(self) -> ModelCheck | None:
         """The check of the group that fits worse, with its tail probability doubled for the two."""
         checks = [model.check_model() for model in self._models]
-        made = [(name, check) for name, check in zip(_GROUPS, checks, strict=True) if check]
+        made = [(name, check) for name, check in zip(self.names, checks, strict=True) if check]
         if not made:
             return None
         name, worst = min(made, key=lambda pair: (pair[1].fits, pair[1].tail_probability))
-        # A group that had too few events to check keeps the standard error of its posterior.
+        # A group that had too few events to check keeps the standard error of its model.
         first, second = (
             check.summary
             if check
-            else Summary(float(each.estimate), float(each.posterior._spread_of_x), np.inf)
-            for check, each in zip(checks, (self.first, self.second), strict=True)
+            else Summary(
+                getattr(model, "mle", np.nan), getattr(model, "standard_error", np.nan), np.inf
+            )
+            for check, model in zip(checks, self._models, strict=True)
         )
         return ModelCheck(
             f"in the {name} group {worst.finding}",
@@ -147,27 +221,15 @@ class Comparison(BaseModel):
             first.against(second, self.by),
         )
 
-    def predictive_of(self, prior: object, part: str | None) -> Distribution:
-        group, _, inner = (part or "").partition(" ")
-        if group not in _GROUPS:
-            raise ArithmeticError(
-                "each group has its own check: give parameter='first' or 'second'"
-            )
-        index = _GROUPS.index(group)
-        return self._models[index].predictive_of(_pair(prior)[index], inner or None)
-
-    def widened(self, prior: object, factor: float, part: str | None) -> object:
-        """Both groups' priors, unless `part` names one."""
-        group, _, inner = (part or "").partition(" ")
-        return tuple(
-            model.widened(own, factor, inner or None) if group in ("", name) else own
-            for name, model, own in zip(_GROUPS, self._models, _pair(prior), strict=True)
+    def terms(self, parameter: str) -> Terms:
+        measure = (
+            f"the {self.parameter}" if self.parameter else getattr(self.first, "parameter", "")
         )
+        samples = tuple(model.describe() for model in self._models)
+        return Terms(measure or "the parameter", self.by, samples, self.names)
 
     def describe(self) -> str:
-        first, second = (model.describe() for model in self._models)
-        link = "less" if self.by == "difference" else "over"
-        return f"the first group ({first}) {link} the second ({second})"
+        return " against ".join(model.describe() for model in self._models)
 
     @property
     def statistics(self) -> dict[str, float]:
@@ -178,8 +240,21 @@ class Comparison(BaseModel):
         }
 
     @property
-    def _models(self) -> list[BaseModel]:
-        return [group._source()[0] for group in (self.first, self.second)]
+    def _models(self) -> tuple[BaseModel, BaseModel]:
+        return self.first, self.second
+
+    def _each(self, prior: object) -> list[tuple[str, BaseModel, object]]:
+        """For each group, "first" or "second", its model and its prior."""
+        return list(zip(_GROUPS, self._models, _pair(prior), strict=True))
+
+
+def _inside(part: str | None, group: str) -> bool:
+    """Whether a part such as "first" or "both variance" takes in this group."""
+    return (part or "both").partition(" ")[0] in ("both", group)
+
+
+def _joined(group: str, part: str) -> str:
+    return group if part == "prior" else f"{group} {part}"
 
 
 def _pair(prior: object) -> tuple[object, object]:
