@@ -1,4 +1,4 @@
-"""Realistic reports, beside the time that it takes to import scipy.stats."""
+"""Realistic reports and plans, beside the time that it takes to import scipy.stats."""
 
 import io
 import subprocess
@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy import stats
 
 import replicate as rb
 from benchmarks.report_cases import realistic
@@ -24,8 +25,26 @@ def report(model, prior, hypothesis, choice, figure=False):
     return str(made)
 
 
+def plans(rng):
+    flat, baseline = stats.beta(1, 1), rng.uniform(0.15, 0.2)
+    priors = flat, rb.Mixture([stats.beta(32, 168), flat], [0.8, 0.2])
+    trial = partial(
+        rb.sample_size, lambda n: rb.TwoGroups(rb.Bernoulli(n), rb.Bernoulli(n)), priors
+    )
+    one_sided = {"against": 0.2, "in_favour": 0.04, "probability": 0.975, "baseline": baseline}
+    cut = rb.truncate(stats.norm(0.2, 0.1), 0, 1)
+    return {
+        "one group, cut normal prior": partial(rb.sample_size, rb.Bernoulli, cut, baseline, 0.05),
+        "about 300 an arm": partial(trial, rb.Interval(high=0), 0.07, **one_sided),
+        "about 10,000 an arm": partial(trial, rb.Interval(high=0), 0.014, **one_sided),
+        "about 10,000 an arm, for a value": partial(trial, 0, 0.022, baseline=baseline),
+    }
+
+
 def races():
     rng = np.random.default_rng()
+    for name, plan in plans(rng).items():
+        yield Race(f"A plan: {name}", plan, import_scipy, 1 / 3, None)
     cases = sorted(
         (realistic(rng) for _ in range(100)), key=lambda c: timed(partial(report, *c))[0]
     )

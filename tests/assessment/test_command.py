@@ -252,6 +252,32 @@ def test_plan(check, tmp_path):
     )
 
 
+def test_plan_a_trial(check, tmp_path):
+    command = (
+        "bernoulli --two-groups --baseline 0.17 --prior beta(1,1) beta(2,8) --hypothesis '<0' "
+        "--delta 0.08 --probability 0.975 --against 0.2 --in-favour 0.03 --allocation 2"
+    )
+    numbers = json.loads(check(f"{command} --json --plot plan.svg", "plan"))
+    design = rb.TwoGroups(rb.Bernoulli(2 * numbers["n"]), rb.Bernoulli(numbers["n"]))
+    priors = stats.beta(1, 1), stats.beta(2, 8)
+    bias = design.bias(priors, rb.Interval(high=0), 0.08, probability=0.975, baseline=0.17)
+    assert (numbers["first_n"], numbers["in_favour"]) == (2 * numbers["n"], bias.in_favour)
+    said = check(command, "plan")
+    assert f"Power: {1 - bias.against:.4g}" in said
+    assert f"Type I error: {bias.in_favour:.4g}" in said
+    assert "If the baseline drifts" in (tmp_path / "plan.svg").read_text(encoding="utf-8")
+
+
+def test_a_long_search_shows_its_progress_on_a_terminal_only(capsys, monkeypatch):
+    command = "plan poisson --two-groups --baseline 1 --prior gamma(2) --hypothesis 0 --delta 0.5"
+    monkeypatch.setattr("replicate.commands.plan.PATIENCE", 0)
+    main(command.split())
+    assert not capsys.readouterr().err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    main(command.split())
+    assert "Trying a size of" in capsys.readouterr().err
+
+
 def test_standard_input(check, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"yes\nno\nyes\n")))
     assert check("bernoulli --prior beta(1,1) --data -").startswith(
@@ -277,8 +303,12 @@ def test_a_figure_leaves_out_the_widths_at_which_there_is_no_ratio(check, tmp_pa
 @pytest.mark.parametrize(
     ("command", "remedy"),
     [
-        ("plan bernoulli --prior beta(1,1) --hypothesis 0 --delta 0.1 --two-groups", "arcsin"),
-        ("plan t-test --prior cauchy(0,1) --hypothesis >0 --delta 0.5", "halfcauchy"),
+        ("plan bernoulli --prior beta(1,1) --hypothesis 0 --delta 0.1 --two-groups", "--baseline"),
+        (
+            "plan bernoulli --prior beta(1,1) --hypothesis 0 --delta .1 --baseline .2",
+            "--two-groups",
+        ),
+        ("plan t-test --prior cauchy(0,1) --hypothesis >0 --delta 0.5", "higher probability"),
         ("check t-test --prior cauchy(0,1) --data x.csv --by id --groups 1 2 3", "one pair"),
     ],
 )

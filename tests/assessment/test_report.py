@@ -42,7 +42,7 @@ def test_numbers_of_the_first_example():
         assert report[key] == pytest.approx(value, rel=1e-9)
     for key in "tail_probability", "estimate", "ratio", "strength":
         assert f"{expected[key]:.4g}" in text(report)
-    assert "needs a weight of 37.9%" in text(report)
+    assert "at a weight of 37.9%" in text(report)
     assert "4.71" not in text(report)  # the worst case is in the keys only
     assert report["posterior_mean"] == pytest.approx(posterior.mean())
     assert report["posterior_interval"] == pytest.approx(posterior.interval(0.95))

@@ -147,7 +147,7 @@ def test_each_bayes_factor_names_its_rival_and_exceeds_one():
 
 def test_a_vague_priors_verdict_leads_with_the_strength():
     report = rb.assess(rb.NormalLocationScale(20, 0.7, 1), rb.NormalGamma(0, 1, 0.001, 0.001), 0)
-    assert text(report).startswith("With a strength of only 0.0029")
+    assert re.match("(Under a prior in conflict, w|W)ith a strength of only 0.0029", text(report))
     assert "rb.TTest" in text(report)
 
 

@@ -58,10 +58,13 @@ def interval_above(
     )
     grid = np.clip(centre + spread * _LADDER, least, most)
     values = gap(grid, rows[:, None])
-    for _ in range(4):  # a low peak may rise above the level between two points of the grid
+    for _ in range(6):  # a low peak may rise above the level between two points of the grid
         if values.max(axis=1).min() > 0:
             break
-        beside = np.clip(values.argmax(axis=1)[:, None] + [-1, 1], 0, grid.shape[1] - 1)
+        points = np.rint(grid) if whole else grid  # the grid may repeat its best point
+        best = np.take_along_axis(points, values.argmax(axis=1)[:, None], axis=1)
+        beside = np.c_[(points < best).sum(axis=1) - 1, (points <= best).sum(axis=1)]
+        beside = np.clip(beside, 0, grid.shape[1] - 1)
         ends = np.take_along_axis(grid, beside, axis=1)
         new = ends[:, :1] + np.diff(ends) * _ZOOM
         order = np.argsort(np.c_[grid, new], axis=1)

@@ -1,75 +1,157 @@
-"""Plan a study: the sample size at which misleading evidence about a value becomes rare."""
+"""Plan a study: the sample size at which misleading evidence becomes rare."""
 
 import argparse
 import json
+import math
+import sys
 import textwrap
+import time
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import replicate as rb
 from replicate.commands import _options
 from replicate.commands._parsing import parse_hypothesis
+from replicate.planning.bias import Design
 from replicate.report.report import WIDTH
 from replicate.report.words import describe_prior
 
-TARGETS = {
-    "against": "the most that the bias against the hypothesis may be (default 0.05)",
-    "in_favour": "the most that the bias in favour of it may be (default 0.1)",
-    "cutoff": "the ratio that separates evidence against from evidence in favour (default 1)",
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SETTINGS = {
+    "against": "the most that the bias against, or one minus the power, may be (default 0.05)",
+    "in_favour": "the most that the bias in favour, or the type I error, may be (default 0.1)",
+    "cutoff": "the Bayes factor that counts as evidence in favour (default 1)",
+    "probability": "for a range, the posterior probability that does so, such as 0.975",
 }
-_ONE_GROUP = (
-    "this model plans one group. For two, use: plan t-test --two-groups, with --delta as an effect "
-    "size; for two proportions p and q that is about 2 arcsin(sqrt(p)) - 2 arcsin(sqrt(q))"
-)
+UNITS = {"poisson": "units of exposure", "correlation": "pairs", "t-test": "values or pairs"}
+PATIENCE = 2  # seconds, after which a terminal is shown the search's progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     names = [name for name in _options.MODELS if name not in ("location-scale", "estimate")]
-    for _, sub in _options.for_each_model(parser, names, "Plan a study of"):
-        sub.add_argument("--hypothesis", required=True, help="the value to be assessed")
-        least = "the least difference from it that matters"
+    for entry, sub in _options.for_each_model(parser, names, "Plan a study of"):
+        sub.add_argument("--hypothesis", required=True, help='a value, or a range such as "<0"')
+        least = "the least difference from the value, or from the range's edge, that matters"
         sub.add_argument("--delta", type=float, required=True, help=least)
-        two = "for two equal groups, not one sample or pairs (t-test only)"
-        sub.add_argument("--two-groups", action="store_true", help=two)
-        for name, meaning in TARGETS.items():
+        for name, meaning in SETTINGS.items():
             sub.add_argument(f"--{name.replace('_', '-')}", type=float, help=meaning)
+        if entry.model in (rb.TTest, rb.Bernoulli, rb.Poisson):
+            two = sub.add_argument_group("for two groups")
+            two.add_argument(
+                "--two-groups", action="store_true", help="compare the first with the second"
+            )
+            two.add_argument(
+                "--allocation", type=float, help="the first's size over the second's (default 1)"
+            )
+        if entry.model in (rb.Bernoulli, rb.Poisson):
+            true = "the true value in the second group; with several, the plan holds at each"
+            two.add_argument("--baseline", type=float, nargs="+", help=true)
+            two.add_argument("--compare", choices=entry.contrasts, help="how (default difference)")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    model, two_groups = _options.MODELS[arguments.model].model, arguments.two_groups
-    if model is not rb.TTest and (two_groups or len(arguments.prior) == 2):
-        raise ValueError(_ONE_GROUP)
-    (prior,), known = _options.priors(arguments, 1), _options.given(arguments, "sd")
+    two_groups = getattr(arguments, "two_groups", False)
+    if not two_groups and (stray := _options.given(arguments, "baseline", "allocation", "compare")):
+        raise ValueError(f"--{next(iter(stray))} is for two groups: add --two-groups")
+    pair = two_groups and arguments.model != "t-test"
+    if pair and arguments.baseline is None:
+        raise ValueError("add --baseline, the true value that you expect in the second group")
+    priors = _options.priors(arguments, 1 + pair)
+    prior, start = tuple(priors) if pair else priors[0], time.monotonic()
 
-    def design(n: int) -> rb.SamplingModel:
-        sized: rb.SamplingModel = model(n, **known) if known else model.of_size(n)
-        return rb.TTest(n=n, n2=n) if two_groups else sized
+    def design(n: int) -> Design:
+        if sys.stderr.isatty() and time.monotonic() > start + PATIENCE:
+            print(f"Trying a size of {n:,}".ljust(40), end="\r", file=sys.stderr)
+        return _design(arguments, n)
 
-    value, delta = parse_hypothesis(arguments.hypothesis), arguments.delta
-    if isinstance(value, rb.Interval):
-        raise ValueError(
-            "a plan is for a single value: give the range's end as --hypothesis, with a one-sided "
-            '--prior such as "halfcauchy(scale=0.707)" if only one side matters'
-        )
-    plan = rb.sample_size(design, prior, value, delta, **_options.given(arguments, *TARGETS))
-    _options.save(arguments.plot, lambda figure: plan.plot(figure.add_subplot()))
+    hypothesis, settings = (
+        parse_hypothesis(arguments.hypothesis),
+        _options.given(arguments, *SETTINGS, "baseline"),
+    )
+    try:
+        plan = rb.sample_size(design, prior, hypothesis, arguments.delta, **settings)
+    finally:
+        print(" " * 40 * sys.stderr.isatty(), end="\r" * sys.stderr.isatty(), file=sys.stderr)
+    _options.save(arguments.plot, partial(_draw, plan))
     if arguments.json:
-        keys = "n", "against", "in_favour", "checked_to"
-        print(json.dumps({key: getattr(plan, key) for key in keys}, indent=2))
-        return 0
-
-    unit = {
-        "poisson": "units of exposure",
-        "correlation": "pairs",
-        "t-test": "values or pairs",
-    }.get(arguments.model, "values")
-    cutoff, (against, in_favour) = plan.question.cutoff, plan.targets
-    paragraphs = [
-        f"The study needs {plan.n:,} {'in each of two groups' if two_groups else unit}.",
-        f"Bias against: {plan.against:.4g} (target {against:g}). That is the chance of a ratio of "
-        f"at most {cutoff:g} when {design(plan.n).parameter} is {value:.15g}.",
-        f"Bias in favour: {plan.in_favour:.4g} (target {in_favour:g}). That is the largest "
-        f"chance of a ratio of at least {cutoff:g} when it is {delta:g} or more from {value:.15g}.",
-        f"Both targets hold from that size on, as far as the search looked: {plan.checked_to:,}.",
-        f"Prior: {describe_prior(prior)}.",
-    ]
-    print("\n".join(textwrap.fill(each, WIDTH, subsequent_indent="  ") for each in paragraphs))
+        numbers = {key: getattr(plan, key) for key in ("n", "against", "in_favour", "checked_to")}
+        sizes = (
+            {"first_n": _first_size(arguments, plan.n), "second_n": plan.n} if two_groups else {}
+        )
+        print(json.dumps(numbers | sizes, indent=2))
+    else:
+        lines = [*_findings(arguments, plan), f"Prior: {describe_prior(prior)}."]
+        print("\n".join(textwrap.fill(line, WIDTH, subsequent_indent="  ") for line in lines))
     return 0
+
+
+def _design(arguments: argparse.Namespace, n: int) -> Design:
+    """The study with n in its only group, or in its second."""
+    model, known = _options.MODELS[arguments.model].model, _options.given(arguments, "sd")
+    if not getattr(arguments, "two_groups", False):
+        one: Design = model(n, **known) if known else model.of_size(n)
+        return one
+    if model is rb.TTest:
+        return rb.TTest(_first_size(arguments, n), n)
+    first, second = model.of_size(_first_size(arguments, n)), model.of_size(n)
+    by: Any = (arguments.compare or "difference").replace("-", "_")
+    return rb.TwoGroups(first, second, by)
+
+
+def _first_size(arguments: argparse.Namespace, n: int) -> int:
+    allocation = 1 if arguments.allocation is None else arguments.allocation
+    if not 0.01 <= allocation <= 100:
+        raise ValueError(f"--allocation {allocation:g} is not allowed: give from 0.01 to 100")
+    return math.ceil(allocation * n - 1e-9)
+
+
+def _findings(arguments: argparse.Namespace, plan: rb.SampleSize) -> list[str]:
+    """The size and the two biases, in a trial's own words if the hypothesis is a range."""
+    question, (against, in_favour), design = plan.question, plan.targets, plan.designs[plan.n]
+    size = f"{plan.n:,} {UNITS.get(arguments.model, 'values')}"
+    if getattr(arguments, "two_groups", False):
+        first, unit = (
+            _first_size(arguments, plan.n),
+            " units of exposure" * (arguments.model == "poisson"),
+        )
+        size = f"{first:,}{unit} in each of two groups"
+        size = (
+            size
+            if first == plan.n
+            else f"{first:,}{unit} in the first group and {plan.n:,} in the second"
+        )
+    claim = design.terms(getattr(design, "parameter", "")).claim(question.hypothesis)
+    rule = f"a Bayes factor of at least {question.cutoff:g}"
+    rule = (
+        f"a posterior probability of at least {question.probability:g}"
+        if question.probability
+        else rule
+    )
+    lines = [f"The study needs {size}.", f"It decides that {claim} if the data give that {rule}."]
+    if isinstance(question.hypothesis, rb.Interval):
+        lines += [
+            f"Power: {1 - plan.against:.4g} (target {1 - against:g}). That is the least chance of "
+            f"that decision when it is true by {question.delta:g} or more.",
+            f"Type I error: {plan.in_favour:.4g} (target {in_favour:g}). That is the largest "
+            "chance of that decision when it is false, or on its edge.",
+        ]
+    else:
+        lines += [
+            f"Bias against: {plan.against:.4g} (target {against:g}). That is the chance of a Bayes "
+            f"factor of at most {question.cutoff:g} when that is true.",
+            f"Bias in favour: {plan.in_favour:.4g} (target {in_favour:g}). That is the largest "
+            f"chance of that decision when it is wrong by {question.delta:g} or more.",
+        ]
+    if baselines := getattr(arguments, "baseline", None):
+        listed = " or ".join(f"{each:g}" for each in baselines)
+        lines += [
+            f"Both take the second group's true value to be {listed}. For others, add --plot."
+        ]
+    return [*lines, f"Both targets also held at the larger sizes tried, up to {plan.checked_to:,}."]
+
+
+def _draw(plan: rb.SampleSize, figure: "Figure") -> None:
+    figure.set_size_inches(7.4, 3.8)
+    plan.plot(figure.add_subplot())

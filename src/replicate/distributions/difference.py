@@ -8,13 +8,14 @@ own, from which the distances to both ends follow without cancellation.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from replicate._numerics.arrays import Array, Function, Mask, Real, blockwise, patch
 from replicate._numerics.coordinates import Coordinate, Log, Shift
-from replicate._numerics.quadrature import FAR, integrate_rows, snap, with_tails
+from replicate._numerics.quadrature import FAR, NODES, WEIGHTS, integrate_rows, snap, with_tails
 from replicate._numerics.sets import Intervals
 from replicate._numerics.special import log_difference
 from replicate._numerics.values import Value
@@ -95,6 +96,19 @@ class LogOfShare(Range):
 
     def locate(self, above_low: Real, below_high: Real) -> Real:
         return np.where(below_high < -40, -below_high, -log_difference(np.exp(below_high), 0.0))
+
+
+class Segment(NamedTuple):
+    """A quadrature along the segment on which g(X) − g(Y) = d, with its nodes in order.
+
+    `nodes` and `log_masses` have a row for X and a row for Y: the coordinate, and the probability
+    that each node stands for. `log_lengths` is the range of g that it stands for.
+    """
+
+    d: float
+    nodes: Array
+    log_masses: Array
+    log_lengths: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -212,11 +226,34 @@ class Difference(Numerical, ByTails):
         """For each d, the log integral of f(X) times the density of Y, where g(X) − g(Y) = d."""
 
         def integrals(d: Array) -> Real:
-            edges = with_tails(self._breakpoints_on_segment(d[:, None]))
+            edges = with_tails(
+                self._on_segment(d[:, None], self.x._breakpoints, self.y._breakpoints)
+            )
             rule = integrate_rows(lambda w, row: self._log_integrand(log_f, d[row], w), edges)
             return rule.log_totals
 
         return blockwise(integrals, d, block=256)
+
+    def _segment(self, d: float, marks: list[Array]) -> Segment:
+        """A quadrature that resolves both densities, and has edges at some marks of X and of Y."""
+        if not self._inside(d):
+            return Segment(np.inf if d > self._centre else -np.inf, *[np.empty(0)] * 3)
+
+        def parts(w: Array) -> tuple[Array, Array, Real]:
+            x, y, log_speed = self._points(d, w)
+            speed = log_speed + (self._ranges[1].log_jacobian(y) if self._ranges else 0.0)
+            logs = np.array([self._log_pdf_of_g(x) + speed, self.y._log_pdf(y) + log_speed])
+            return np.array([x, y]), np.where(np.isnan(logs), -np.inf, logs), speed
+
+        both = (
+            np.append(each._breakpoints, own) for each, own in zip(self._both, marks, strict=True)
+        )
+        edges = with_tails(self._on_segment(np.array([[d]]), *both))
+        rule = integrate_rows(lambda w, _: np.logaddexp(*parts(w)[1]), edges)
+        w = rule.nodes[np.argsort(rule.lows)]
+        log_weights = np.log(np.ptp(w, axis=1, keepdims=True) / np.ptp(NODES) * WEIGHTS).ravel()
+        nodes, logs, speed = parts(w.ravel())
+        return Segment(d, nodes, logs + log_weights, speed + log_weights)
 
     def _log_integrand(self, log_f: Function, d: Real, w: Array) -> Real:
         x, y, log_speed = self._points(d, w)
@@ -248,13 +285,13 @@ class Difference(Numerical, ByTails):
             for larger in (np.greater_equal(d, 0), np.less(d, 0))
         ]
 
-    def _breakpoints_on_segment(self, d: Array) -> Array:
-        """For each d in a column, the values of w at which X or Y is at a breakpoint."""
+    def _on_segment(self, d: Array, x: Array, y: Array) -> Array:
+        """For each d in a column, the values of w at which X is at a point of x, or Y of y."""
         if not self._ranges:
-            return np.hstack([self.x._breakpoints - d, self.y._breakpoints + 0 * d])
+            return np.hstack([x - d, y + 0 * d])
         gap = np.log(np.abs(d))
         marks: list[Real] = [gap, -gap]
-        for measure, scale, margins in zip(self._both, self._ranges, self._margins(d), strict=True):
-            low, high = scale.position(measure._breakpoints)
+        for points, scale, margins in zip((x, y), self._ranges, self._margins(d), strict=True):
+            low, high = scale.position(points)
             marks.append(log_difference(low, margins[0]) - log_difference(high, margins[1]))
         return np.asarray(np.nan_to_num(np.hstack(marks), posinf=0.0, neginf=0.0))

@@ -81,6 +81,10 @@ class Truncated(Distribution):
         return np.asarray(np.minimum(self.whole._spread, np.ptp(self._ends)))
 
     @property
+    def _breakpoints(self) -> Array:
+        return np.append(self.whole._breakpoints, self._corners)
+
+    @property
     def _corners(self) -> Array:
         others, ends = self.whole._corners, np.extract(np.isfinite(self._ends), self._ends)
         return np.concatenate([others, np.broadcast_to(ends, (*others.shape[:-1], len(ends)))], -1)

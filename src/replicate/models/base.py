@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate import arguments, formulas
-from replicate._numerics.arrays import Real, plain, quiet
+from replicate._numerics.arrays import Array, Real, plain, quiet
 from replicate._numerics.coordinates import Coordinate, coordinate_for
 from replicate._numerics.curves import Curve
 from replicate.distributions import priors
@@ -24,7 +24,9 @@ from replicate.inference.conflict import Check
 from replicate.inference.model import BaseModel
 from replicate.inference.ratio import Ratio
 from replicate.models.scanning import scan
-from replicate.planning.bias import Design
+from replicate.planning import one_group
+from replicate.planning.marginals import Counted, OneGroup
+from replicate.planning.question import Question
 
 
 class OneParameterModel(BaseModel):
@@ -60,7 +62,7 @@ class OneParameterModel(BaseModel):
     def _ratio(self, prior: Distribution) -> Ratio: ...
 
 
-class SamplingModel(OneParameterModel, Design):
+class SamplingModel(OneParameterModel, OneGroup):
     """The base class for a model of your own, given by the distribution of a statistic T.
 
     Write a frozen dataclass with `observed` and `sampling`. Beliefs, the check for conflict, both
@@ -165,6 +167,19 @@ class SamplingModel(OneParameterModel, Design):
 
     def _given(self, theta: Real) -> Distribution:
         return wrap(self.sampling(theta), "sampling(θ)")
+
+    def _prior_of_psi(self, prior: object, baseline: Real | None) -> Distribution:
+        if baseline is not None:
+            raise ValueError("baseline is for the second of two groups: leave it out")
+        own = priors.read(prior, self.support)
+        return on(self._coordinate(None), own) if isinstance(self, Counted) else own
+
+    def _biases(self, question: Question) -> Array:
+        return one_group.biases(self, question)
+
+    def _expected_count(self, question: Question) -> float | None:
+        typical = self._given(one_group.typical_value(question))
+        return float(typical._centre) if typical.discrete else None
 
     def _data(self, name: str) -> Real:
         """The statistic of this name, which must have been given."""

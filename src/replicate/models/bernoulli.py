@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from replicate import arguments
-from replicate._numerics.arrays import Real, quiet
+from replicate._numerics.arrays import Array, Real, quiet
 from replicate._numerics.coordinates import Coordinate, Logit
 from replicate._numerics.unimodal import BetaKernel
 from replicate.display import number
@@ -18,10 +19,11 @@ from replicate.distributions.families import Beta
 from replicate.inference import model_check
 from replicate.inference.conflict import Check
 from replicate.models.base import SamplingModel
+from replicate.planning.marginals import Counted
 
 
 @dataclass(frozen=True, eq=False)
-class Bernoulli(SamplingModel):
+class Bernoulli(SamplingModel, Counted):
     """A probability of success θ: the number of successes is binomial(n, θ).
 
     The conjugate prior is `stats.beta(a, b)`, and any other continuous prior on [0, 1] works too.
@@ -121,3 +123,20 @@ class Bernoulli(SamplingModel):
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> BetaKernel:
         return BetaKernel(self.observed, self.n - self.observed)
+
+    @property
+    def _size(self) -> Real:
+        return self.n
+
+    def _log_partition(self, u: Real) -> Real:
+        return np.logaddexp(0, u)
+
+    def _log_base(self, counts: Real) -> Real:
+        return -np.log1p(self.n) - special.betaln(counts + 1, self.n - counts + 1)
+
+    def _count_grid(self, step: float, largest: float) -> Array:
+        steps = int(np.pi * self.n**0.5 / step) + 2
+        return np.asarray(self.n * np.sin(np.linspace(0, np.pi / 2, steps)) ** 2)
+
+    def _coordinate_expecting(self, count: Real) -> Real:
+        return np.log(count / (self.n - count))

@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from replicate import arguments
-from replicate._numerics.arrays import Real
+from replicate._numerics.arrays import Array, Real
 from replicate._numerics.coordinates import Coordinate, Log
 from replicate._numerics.unimodal import GammaKernel
 from replicate.display import counted, number
@@ -17,10 +18,11 @@ from replicate.distributions.families import Gamma
 from replicate.distributions.tabulated import on
 from replicate.inference import model_check
 from replicate.models.base import SamplingModel
+from replicate.planning.marginals import Counted
 
 
 @dataclass(frozen=True, eq=False)
-class Poisson(SamplingModel):
+class Poisson(SamplingModel, Counted):
     """A rate λ of events per unit of exposure: their number is Poisson(λ · exposure).
 
     The conjugate prior is `stats.gamma(shape, scale=1 / rate)`, and any other continuous prior on
@@ -103,3 +105,19 @@ class Poisson(SamplingModel):
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> GammaKernel:
         return GammaKernel(self.observed, self.exposure)
+
+    @property
+    def _size(self) -> Real:
+        return self.exposure
+
+    def _log_partition(self, u: Real) -> Real:
+        return np.exp(u)
+
+    def _log_base(self, counts: Real) -> Real:
+        return counts * np.log(self.exposure) - special.gammaln(counts + 1)
+
+    def _count_grid(self, step: float, largest: float) -> Array:
+        return np.asarray(np.arange(0, largest**0.5 + step, step / 2) ** 2)
+
+    def _coordinate_expecting(self, count: Real) -> Real:
+        return np.log(count / self.exposure)

@@ -1,12 +1,14 @@
 """Two independent groups, compared by their difference, ratio or odds ratio."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from replicate import arguments
-from replicate._numerics.arrays import Real, quiet
+from replicate import arguments, formulas
+from replicate._numerics.arrays import Array, Real, quiet
 from replicate._numerics.coordinates import Coordinate, Log, Shift
 from replicate.distributions.base import Distribution
 from replicate.distributions.difference import Difference, LogOfShare, OwnScale, Range
@@ -17,6 +19,10 @@ from replicate.inference.model import BaseModel, require_model
 from replicate.inference.model_check import ModelCheck, Summary
 from replicate.inference.ratio import Ratio
 from replicate.inference.terms import Terms
+from replicate.planning import two_groups
+from replicate.planning.bias import Design
+from replicate.planning.marginals import Counted
+from replicate.planning.question import Question
 
 Contrast = Literal["difference", "ratio", "odds_ratio"]
 _NAMES = {
@@ -65,7 +71,10 @@ def compare(
         group._ratio.require_single("a comparison")
         models.append(group.model)
     model = TwoGroups(models[0], models[1], by, names, *first._choice)
-    coordinate, ranges = _contrast(first, second, by)
+    parameters = [first.parameter, second.parameter]
+    coordinate, ranges = _contrast(
+        first._ratio.coordinate, second._ratio.coordinate, by, parameters
+    )
     prior = Difference(first._ratio.prior, second._ratio.prior, ranges, coordinate)
     posterior = Difference(first.posterior, second.posterior, ranges, coordinate)
     quotient = DifferenceQuotient(posterior, prior, coordinate.resolved[1])
@@ -79,16 +88,15 @@ def compare(
 
 
 def _contrast(
-    first: Belief, second: Belief, by: Contrast
+    x: Coordinate, y: Coordinate, by: Contrast, parameters: list[str]
 ) -> tuple[Coordinate, tuple[Range, Range] | None]:
     """The coordinate of a contrast, and the function g such that it is g(first) − g(second).
 
     Every contrast is a difference: of the parameters, of their logs, or of their logits.
     """
-    x, y = first._ratio.coordinate, second._ratio.coordinate
     if not x.has_range_of(y):
         raise ValueError(
-            f"{first.parameter} and {second.parameter} range over different values: compare two "
+            f"{' and '.join(parameters)} range over different values: compare two "
             "parameters of the same kind"
         )
     shares = (x.low, x.high) == (0, 1)
@@ -102,14 +110,16 @@ def _contrast(
         return Log(), (LogOfShare(), LogOfShare()) if by == "ratio" else None
     needs = "be positive" if by == "ratio" else "be a probability"
     raise ValueError(
-        f"by={by!r} needs the parameter to {needs}, and {first.parameter} ranges from {x.low:g} to "
+        f"by={by!r} needs the parameter to {needs}, and {parameters[0]} ranges from {x.low:g} to "
         f"{x.high:g}: give by='difference'"
     )
 
 
 @dataclass(frozen=True, eq=False)
-class TwoGroups(BaseModel):
+class TwoGroups(Design):
     """The model behind `compare`. Its prior is a pair, with one for each group.
+
+    Two `Bernoulli` or two `Poisson` models without data make a design, which has a `bias`.
 
     Parameters
     ----------
@@ -225,7 +235,9 @@ class TwoGroups(BaseModel):
         measure = (
             f"the {self.parameter}" if self.parameter else getattr(self.first, "parameter", "")
         )
-        samples = tuple(model.describe() for model in self._models)
+        samples: tuple[str, ...] = ()
+        with suppress(ValueError):  # a design has no data to describe
+            samples = tuple(model.describe() for model in self._models)
         return Terms(measure or "the parameter", self.by, samples, self.names)
 
     def describe(self) -> str:
@@ -239,6 +251,55 @@ class TwoGroups(BaseModel):
             for name, value in model.statistics.items()
         }
 
+    @classmethod
+    def of_size(cls, n: int) -> Design:
+        """Refused, since a design must say what its groups are."""
+        raise ValueError("give lambda n: rb.TwoGroups(rb.Bernoulli(n), rb.Bernoulli(n))")
+
+    def _prior_of_psi(self, prior: object, baseline: Real | None) -> Distribution:
+        first, second = self._counted
+        x, y = (
+            m._prior_of_psi(own, None) for m, own in zip(self._counted, _pair(prior), strict=True)
+        )
+        scale = y._coordinate
+        if baseline is None or not np.all((scale.low < baseline) & (baseline < scale.high)):
+            raise ValueError(
+                f"baseline={baseline} is not allowed: give the second group's true value, between "
+                f"{scale.low:g} and {scale.high:g}"
+            )
+        names = [getattr(each, "parameter", "") for each in (first, second)]
+        coordinate, ranges = _contrast(x._coordinate, scale, self.by, names)
+        return Difference(x, y, ranges, coordinate)
+
+    def _biases(self, question: Question) -> Array:
+        baselines = np.asarray(question.baseline)
+        found = [
+            two_groups.biases(*self._counted, question, each, partial(_first_value, self.by, each))
+            for each in baselines.ravel().tolist()
+        ]
+        return np.transpose(found).reshape(2, *baselines.shape)
+
+    def _expected_count(self, question: Question) -> float:
+        return float(np.max(np.asarray(question.baseline)) * self._counted[1]._size)
+
+    def _conflict_chances(self, question: Question) -> Array:
+        assert isinstance(question.prior, Difference)
+        second, baselines = self._counted[1], np.asarray(question.baseline)
+        counts = two_groups.likely_counts(second, baselines)
+        tails = formulas.log_tail_probability(second.predictive(question.prior.y), counts)
+        return np.asarray(second._given(baselines[:, None]).pdf(counts) @ (tails <= np.log(0.05)))
+
+    @property
+    def _counted(self) -> tuple[Counted, Counted]:
+        first, second = self._models
+        if not (isinstance(first, Counted) and isinstance(second, Counted)):
+            raise ValueError(
+                "only two probabilities or two rates can be planned as TwoGroups: for two means, "
+                "use rb.TTest(n, n2) or rb.Estimate"
+            )
+        arguments.single("the size of a group", first._size + second._size)
+        return first, second
+
     @property
     def _models(self) -> tuple[BaseModel, BaseModel]:
         return self.first, self.second
@@ -246,6 +307,15 @@ class TwoGroups(BaseModel):
     def _each(self, prior: object) -> list[tuple[str, BaseModel, object]]:
         """For each group, "first" or "second", its model and its prior."""
         return list(zip(_GROUPS, self._models, _pair(prior), strict=True))
+
+
+def _first_value(by: Contrast, second: float, psi: float) -> float:
+    """The first group's true value, from the second's and the contrast."""
+    if by == "difference":
+        return second + psi
+    if by == "ratio" or psi <= 0:
+        return second * psi
+    return 1 / (1 + (1 - second) / (second * psi))
 
 
 def _inside(part: str | None, group: str) -> bool:

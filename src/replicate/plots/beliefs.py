@@ -76,9 +76,9 @@ def plot_belief(
                 "lw": 0,
             }
             low, high = np.clip([value.low, value.high], *limits)
-            panel.axvspan(low, high, 0, 0.78, **hatching)
-        for index, end in enumerate(ends):
-            name = "Hypothesis" * (panel is upper and index == 0)
+            panel.axvspan(low, high, 0, 0.78, label="Hypothesis" * (panel is upper), **hatching)
+        for end in ends:
+            name = "Hypothesis" * (panel is upper and not isinstance(value, Interval))
             panel.axvline(end, 0, 0.78, color=COLOURS["observed"], lw=1, label=name)
     ax.set_xlim(limits)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS, integer=belief.discrete))

@@ -52,7 +52,8 @@ def plot_assessment(report: Assessment, figure: Figure | None = None) -> Figure:
         draw(figure.add_subplot(cell))
     if value is not None and "direction" in numbers:
         finding = words.finding(report.belief.evidence(value)).capitalize()
-        title = textwrap.fill(f"{finding} the hypothesis that {terms.claim(value)}", 78)
+        doubt = ", under a prior that conflicts with the data" * bool(numbers.get("conflict"))
+        title = textwrap.fill(f"{finding} the hypothesis that {terms.claim(value)}{doubt}", 78)
         figure.suptitle(title, x=0.01, ha="left", size=10.5, parse_math=False)
     return figure
 

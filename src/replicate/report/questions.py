@@ -111,6 +111,9 @@ def assess(
     _weights(answer, belief, terms)
     parts, repair = tipping.families(belief), Section()
     if conflict := answer.numbers.get("conflict"):
+        if evidence is not None:
+            first = answer.paragraphs[0]
+            answer.paragraphs[0] = f"Under a prior in conflict, {first[0].lower()}{first[1:]}"
         repair = remedy(belief, parts if check is None else {}, hypothesis, terms, settings)
     widening = parts.get(answer.numbers.get("at_fault") or "") or [None, *parts.values()][-1]
     if evidence is not None and hypothesis is not None:
@@ -164,9 +167,10 @@ def _bayes_factors(
 ) -> None:
     """Give the factor against the opposite and, if the hypothesis is one-sided, its boundary."""
     least = "at least " * bool(evidence.is_bound or evidence.opposite_is_bound)
-    factors = [
-        words.bayes_factor(float(evidence.log_bayes_factor), terms.opposite(hypothesis), least)
-    ]
+    rival = terms.opposite(hypothesis)
+    for side, edge in zip(("above", "below"), belief._ratio.prior.support(), strict=True):
+        rival += f" (all {side} it)" * bool(hypothesis == edge)
+    factors = [words.bayes_factor(float(evidence.log_bayes_factor), rival, least)]
     end = boundary(hypothesis)
     if isinstance(hypothesis, Interval) and end is not None and not (belief.discrete or least):
         with section.attempt("Bayes factor against the boundary", silently=True):
@@ -265,8 +269,8 @@ def _breakdown(
             least = "at least " * bool(evidence.is_bound or evidence.opposite_is_bound)
             fixed = ", with the rest of the model's prior held fixed"
             section.say(
-                f"To overturn the evidence, any other prior that is mixed in needs a weight "
-                f"of {least}{weight(log_point)}"
+                f"The most hostile other prior, mixed in, overturns the evidence at a weight of "
+                f"{least}{weight(log_point)}"
                 f"{fixed * (not isinstance(belief._model_prior, Distribution))}."
             )
 
@@ -302,9 +306,9 @@ def _glossary(evidence: Evidence | None, checks: dict[str, Check]) -> Section:
     if evidence is not None:
         section.add("The ratio is the factor by which the data multiply belief.")
     if evidence is not None and not isinstance(evidence.value, Interval):
-        section.add("The strength is the posterior probability of a ratio no greater than this.")
+        section.add("The strength is the posterior probability of values with no higher ratio.")
     if evidence is not None:
-        section.add("Evidence is graded by the weaker of its two measures.")
+        section.add("The grade is the weaker of the Bayes factor's and that probability's.")
     if checks:
         section.add("A tail probability is the prior's chance of data this surprising.")
     return section

@@ -38,7 +38,7 @@ def say_tipping_point(
         if not conflicts:
             return nearest
     if repair_overturns:
-        section.add(f"However, the repaired prior below overturns it{_PASSES}.")
+        section.add(f"However, the prior suggested below overturns it{_PASSES}.")
     elif nearest:
         other = next(
             tipping.unrefuted(parts, hypothesis, float(evidence.log_ratio), threshold), None
