@@ -13,7 +13,9 @@ from benchmarks.timing import Race
 def races():
     rng, prior = np.random.default_rng(), stats.norm(0, 2)
 
-    def race(label, size, variables=1, prior=prior, modes=(0.3,), hypothesis=0.2):
+    def race(
+        label, size, variables=1, prior=prior, modes=(0.3,), hypothesis=0.2, tipping_points=False
+    ):
         shape, names = (4, size // 4), [f"x{i}" for i in range(variables)]
         posterior = {name: rng.normal(rng.choice(modes, shape), 0.25) for name in names}
         data = container(posterior, {name: rng.normal(0, 2, shape) for name in names})
@@ -26,7 +28,7 @@ def races():
 
         def ours():
             beliefs = rb.from_draws(data, priors)
-            return rb.evidence_table(beliefs, hypothesis)["ratio"]
+            return rb.evidence_table(beliefs, hypothesis, tipping_points)["ratio"]
 
         return Race(f"Table, {label}", ours, theirs, agreement=0.5)
 
@@ -43,3 +45,4 @@ def races():
     yield race("100 coefficients", 4000, variables=100)
     yield race("100 coefficients, the prior as draws too", 4000, variables=100, prior=None)
     yield race("100 coefficients, an interval", 4000, 100, hypothesis=rb.Interval(0.15, 0.25))
+    yield race("100 coefficients, with tipping points", 4000, 100, tipping_points=True)

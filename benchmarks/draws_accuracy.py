@@ -50,7 +50,7 @@ def trial(case, size, seed, prior_as_draws):
     posterior, drawn = case.posterior(rng, size), case.prior.rvs((1, size), random_state=rng)
     fit, truth = {"posterior": {"x": posterior}, "prior": {"x": drawn}}, case.log_ratio(case.value)
     row = {"ArviZ": abs(np.expm1(theirs(posterior, drawn, case.value) - truth)), "ours": np.inf}
-    row |= {"refused": True, "bounds": 0, "held": 0}
+    row |= {"refused": True, "bounds": 0, "held": 0, "worst": 0}
     try:
         belief = rb.from_draws(fit, fit if case.derived or prior_as_draws else case.prior, "x")
     except (ArithmeticError, ValueError):
@@ -69,12 +69,14 @@ def trial(case, size, seed, prior_as_draws):
                 row["held"] += bool(miss > 0 and off > 0)
             elif value == case.value:
                 row["ours"] = abs(np.expm1(miss))
+                row["worst"] = abs(miss) / found.log_ratio_error
                 row["ratio"] = float(abs(miss) < 1.96 * found.log_ratio_error)
                 row["strength"] = float(abs(off) < 1.96 * found.strength_error)
     ends = case.quantile(np.sort(rng.random(2)))
     with suppress(ArithmeticError):
         if not (found := belief.evidence(rb.Interval(*ends))).is_bound:
             miss = found.log_ratio - case.log_interval_ratio(*ends)
+            row["worst"] = max(row["worst"], abs(miss) / found.log_ratio_error)
             row["interval"] = float(abs(miss) < 1.96 * found.log_ratio_error)
     return row
 
@@ -86,13 +88,15 @@ def measure(case, size, seeds, prior_as_draws):
         **runs[["ArviZ", "ours"]].fillna(np.inf).median(),
         **runs.reindex(columns=[*COVERAGES, "refused"]).mean(),
         **runs[["bounds", "held"]].sum(),
+        "worst": runs["worst"].max(),
     }
 
 
 def line(name, row):
     shares = [row[each] for each in ("ArviZ", "ours", *COVERAGES, "refused")]
     cells = [f"{share:.1%}" if np.isfinite(share) else "none" for share in shares]
-    return f"| {name} | {' | '.join(cells)} | {row['held']:.0f} of {row['bounds']:.0f} |"
+    cells += [f"{row['held']:.0f} of {row['bounds']:.0f}", f"{row['worst']:.1f}"]
+    return f"| {name} | {' | '.join(cells)} |"
 
 
 def summary(name, table):
@@ -101,7 +105,7 @@ def summary(name, table):
     return (
         f"| {name} | {len(both)} of {len(table)} | {stats.gmean(both['ours'] / both['ArviZ']):.3f} "
         f"| {' | '.join(coverages)} | {table['refused'].mean():.2%} "
-        f"| {table['held'].sum():.0f} of {table['bounds'].sum():.0f} |"
+        f"| {table['held'].sum():.0f} of {table['bounds'].sum():.0f} | {table['worst'].max():.1f} |"
     )
 
 
@@ -115,14 +119,15 @@ def main():
     logging.disable(logging.WARNING)  # ArviZ logs each value that lies outside the draws
     print(f"{options.seeds} seeds, {options.draws:,} draws, ArviZ {arviz.__version__}\n")
     scores = "Ratio covered | Strength covered | Interval covered | Fits refused | Bounds held |"
-    print(f"| Case | ArviZ's error | Ours | {scores}\n{'|---' * 8}|")
+    scores += " Most errors out |"
+    print(f"| Case | ArviZ's error | Ours | {scores}\n{'|---' * 9}|")
     rows = {}
     for name, case in (HELD_OUT | DEVELOPMENT).items():
         if not options.words or any(word in name for word in options.words):
             rows[name] = measure(case, options.draws, options.seeds, options.prior_as_draws)
             print(line(name + " †" * (name in HELD_OUT), rows[name]), flush=True)
     table = pd.DataFrame(rows).T
-    print(f"\n| | Cases estimated | Error ÷ ArviZ's | {scores}\n{'|---' * 8}|")
+    print(f"\n| | Cases estimated | Error ÷ ArviZ's | {scores}\n{'|---' * 9}|")
     print(summary("All", table))
     if (new := table.index.isin(HELD_OUT)).any():
         print(summary("† Chosen after the method was fixed", table[new]))

@@ -287,6 +287,15 @@ DEVELOPMENT = {
     "a change point, Metropolis": Case(
         stats.uniform(0, 10), lambda t: np.sin(2 * t) + normal(4, 0.8)(t), 5, metropolis=True
     ),
+    "one event, vague gamma prior": Case(
+        stats.gamma(0.05, scale=20), lambda r: np.log(r) - 48 * r, 0.03
+    ),
+    "nine events, vague gamma prior": Case(
+        stats.gamma(0.05, scale=20), lambda r: 9 * np.log(r) - 12 * r, 1
+    ),
+    "derived: a precise rate, vague gamma prior": Case(
+        stats.gamma(0.1, scale=10), lambda r: 400 * (np.log(r) - r + 1), 1.05, derived=True
+    ),
     "derived: hazard ratio": Case(
         stats.lognorm(0.8), lambda h: 12 * np.log(h) - 30 * np.log1p(h), 1, derived=True
     ),

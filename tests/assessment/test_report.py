@@ -188,7 +188,7 @@ def test_a_check_from_draws_joins_the_report_and_its_figure():
     check = rb.check_draws(rng.normal(0, 1.05, 4000), 0.55)
     report = rb.assess(belief, hypothesis=0.2, check=check)
     assert report["tail_probability"] == pytest.approx(check.tail_probability)
-    assert len(report.plot(Figure()).axes) == 2
+    assert len(report.plot(Figure()).axes) == 3
 
 
 def test_the_variance_can_be_the_parameter():

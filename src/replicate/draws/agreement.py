@@ -39,17 +39,22 @@ def require_no_wall(chains: Chains, cdf: Function) -> None:
     values = np.unique(chains.ordered)
     outer = min(OUTERMOST, values.size // 10)
     for side, inwards in enumerate((values, values[::-1])):
-        gaps, end = np.abs(np.diff(inwards[: 4 * outer])), inwards[0]
-        if gaps[:outer].mean() < THINNING * np.median(gaps[outer:]) / np.log(2):
-            past, edge, within = np.asarray(
-                cdf(end + (inwards[4 * outer] - end) * np.arange(-1, 2))
+        nearest, end = inwards[: 4 * outer], inwards[0]
+        if _thins_out(nearest) or _thins_out(np.asarray(cdf(nearest))):
+            continue  # on its own scale, or relative to a prior that has a pole there
+        past, edge, within = np.asarray(cdf(end + (nearest[-1] - end) * np.arange(-1, 2)))
+        if abs(edge - side) > 0.01 and abs(edge - past) > abs(within - edge) / 2:
+            raise ValueError(
+                f"the posterior's draws stop dead at {end:.3g}, but the prior has "
+                f"{abs(edge - side):.0%} of its probability beyond: if the model bounds the "
+                f"parameter, give rb.truncate(prior, {'ub' if side else 'lb'}=that bound)"
             )
-            if abs(edge - side) > 0.01 and abs(edge - past) > abs(within - edge) / 2:
-                raise ValueError(
-                    f"the posterior's draws stop dead at {end:.3g}, but the prior has "
-                    f"{abs(edge - side):.0%} of its probability beyond: if the model bounds the "
-                    "parameter, give the prior cut off there, as halfcauchy is to cauchy"
-                )
+
+
+def _thins_out(inwards: Array) -> bool:
+    """Whether the outermost quarter of some sorted points are further apart than the rest."""
+    gaps, outer = np.abs(np.diff(inwards)), inwards.size // 4
+    return bool(gaps[:outer].mean() >= THINNING * np.median(gaps[outer:]) / np.log(2))
 
 
 def require_same(prior: Distribution | Chains, own: Chains) -> None:

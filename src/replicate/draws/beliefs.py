@@ -44,6 +44,8 @@ def from_draws(
     given, own = reading.variables(prior, "prior", var_name), reading.prior_group(posterior)
     every = var_name is None and reading.is_container(posterior) and reading.is_container(prior)
     names = list(dict.fromkeys(map(reading.stem, given))) if every else [var_name]
+    if every and not any(map(_is_distribution, given.values())):  # leave out any observed sites
+        names = [name for name in names if name in {*map(reading.stem, draws)}] or names
     beliefs = {}
     for variable in names:
         tables, priors = reading.elements(draws, "posterior", variable), _priors(given, variable)
@@ -66,9 +68,14 @@ def _priors(given: reading.Variables, name: str | None) -> dict[str, Distributio
     """The prior of each element of a variable, or one under the name of the whole variable."""
     stem, found = reading.stem(name or reading.UNNAMED), {}
     for key in given:
-        if reading.stem(key) == stem and hasattr(type(given[key]), "support"):
+        if reading.stem(key) == stem and _is_distribution(given[key]):
             found[key] = recognise(given[key], "prior")
             if found[key]._shape or np.ndim(found[key].support()[0]):
-                raise ValueError("prior has array parameters: give that of one quantity at a tau")
+                raise ValueError("prior has array parameters: give that of one quantity at a time")
     tables = {} if found else reading.elements(given, "prior", name and stem)
     return found | {key: Chains("prior", each, markov=False) for key, each in tables.items()}
+
+
+def _is_distribution(candidate: object) -> bool:
+    """Whether it is meant as a distribution, even if it is another library's."""
+    return any(hasattr(type(candidate), name) for name in ("support", "cdf", "log_prob"))

@@ -61,6 +61,12 @@ class Chains(Value):
         return max(1.0, self.draws.size / self.diagnostics[1]) if self.markov else 1.0
 
     def require_converged(self) -> None:
+        if len(self.table) == 1 and (period := self._period()):
+            raise ArithmeticError(
+                f"each draw resembles the one {period} before it, so {period} chains or walkers "
+                f"seem to be interleaved, which hides how well they mix: give draws.reshape(-1, "
+                f"{period}).T, or for emcee az.from_emcee(sampler)"
+            )
         r_hat, size = self.diagnostics
         if not (r_hat <= MOST_R_HAT and size >= FEWEST_EFFECTIVE):
             raise ArithmeticError(
@@ -68,6 +74,29 @@ class Chains(Value):
                 f"{size:.0f}, where at most {MOST_R_HAT} and at least {FEWEST_EFFECTIVE} are "
                 "needed: run the chains longer, or reparametrise, until the chains agree"
             )
+
+    def _period(self) -> int:
+        """The lag, if any, at which the autocorrelation jumps above that at every shorter lag."""
+        signs = np.sign(self.draws[:50_000] - self.ordered[self.draws.size // 2])
+        power = np.abs(np.fft.rfft(signs - signs.mean(), 2 * signs.size)) ** 2
+        sums = np.fft.irfft(power)[: signs.size // 4]
+        jumps = sums[3:] - np.maximum.accumulate(sums[1:-1])[1:]
+        return (
+            int(jumps.argmax()) + 3 if jumps.max() > sums[0] * (0.05 + 6 / signs.size**0.5) else 0
+        )
+
+    def share(self, lows: Array, highs: Array, weights: Array | None = None) -> tuple[float, float]:
+        """The share of the draws in some closed intervals, and its standard error.
+
+        The `weights`, which sum to 1, move the draws to another prior.
+        """
+        inside = ((lows[:, None] <= self.draws) & (self.draws <= highs[:, None])).any(axis=0)
+        weights = np.full(inside.size, 1 / inside.size) if weights is None else weights
+        share = min(float(weights @ inside), 1.0)
+        parts = weights * (inside - share)
+        by_runs = standard_error(parts[inside.size % RUNS :].reshape(RUNS, -1).sum(axis=1))
+        one_more = self.autocorrelation_time / inside.size
+        return share, float(np.hypot(np.maximum(by_runs, np.linalg.norm(parts)), one_more))
 
     def cdf(self, values: Real) -> Real:
         return self.ordered.searchsorted(values, "right") / self.draws.size

@@ -75,26 +75,6 @@ class RatioEstimate(ABC):
         strength = (size * share + 1) / (size + 1)
         return level, strength, math.hypot(standard_error(own), corner), math.hypot(*errors)
 
-    def inside(self, low: float, high: float) -> Array:
-        """The part of each cell that lies from low to high."""
-        return np.asarray((low <= self.points) & (self.points <= high), float)
-
-    def errors_between(self, low: float, high: float, weights: Array | None) -> tuple[float, float]:
-        """The standard errors of an interval's log ratio and of its probability."""
-        inside, (size, tau) = (
-            self.inside(low, high),
-            (self.chains.draws.size, self.chains.autocorrelation_time),
-        )
-        scale = np.full(inside.size, 1 / size) if weights is None else weights
-        masses = self.shares * scale / (self.shares @ scale)
-        share, unseen = masses @ inside, (size - self.counts.sum() + tau) / size
-        contrast = masses * inside / share - (0 if weights is None else masses)
-        error = float(standard_error(self.at_points[1] @ contrast))
-        noise = standard_error(self.runs @ (scale * (inside - share)))
-        at_open_end = inside[[0, -1]][~self.closed].any()
-        error = math.hypot(error, unseen / (share if at_open_end else 1))
-        return error, math.hypot(noise, unseen)
-
     def log_bound(
         self, low: float, high: float, falls: Flags, log_mass: Callable[[Array, Array], Real]
     ) -> float:

@@ -1,7 +1,9 @@
 """The relative belief ratio as estimated from draws, which refuses what they cannot tell."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -20,9 +22,19 @@ from replicate.draws.smoothed import Smoothed
 from replicate.inference import bayes, grids, hypotheses
 from replicate.inference.bounds import Side
 from replicate.inference.ratio import Ratio
-from replicate.inference.results import Evidence, Interval
+from replicate.inference.results import Evidence, Interval, PartlyKnownError
 
 FEWEST_INSIDE = 10  # effective draws in a set, for its probability to be estimated
+ENOUGH_TO_COUNT = 100  # effective draws in an interval, which the smoother would not better
+
+
+class Measured(NamedTuple):
+    """A set's log probabilities, and the errors of its log ratio and posterior probability."""
+
+    log_before: float
+    log_after: float
+    log_ratio_error: float
+    error: float
 
 
 class FittedRatio(Ratio):
@@ -81,17 +93,22 @@ class FittedRatio(Ratio):
     def shape(self) -> tuple[int, ...]:
         return ()
 
-    def under(self, prior: Distribution) -> Ratio:
+    def under(self, prior: Distribution | None) -> Ratio:
         other = FittedRatio(self.name, self.chains, self.given, new_prior=prior)
         other.fit = self.fit
         return other
+
+    def widened_prior(self, factor: float) -> Distribution:
+        if isinstance(self.given, Chains):
+            raise ArithmeticError("draws of a prior have no width to change: give a distribution")
+        return super().widened_prior(factor)
 
     def require_posterior(self) -> None:
         if self.fit and (size := self.diagnostics[1]) < FEWEST_EFFECTIVE:
             raise ArithmeticError(
                 f"the draws of {self.name}, reweighted to this prior, have an effective "
                 f"sample size of {size:.3g}, and {FEWEST_EFFECTIVE} are needed: refit the model "
-                "with it, or lower ε"
+                "with it, or move less far"
             )
 
     # ---- At a value
@@ -143,17 +160,74 @@ class FittedRatio(Ratio):
         return replace(binned, log_ratio_error=error, strength_error=strength_error)
 
     def weigh_interval(self, interval: Interval) -> Evidence:
-        found = super().weigh_interval(interval)  # which takes the fitted posterior as exact
         members = hypotheses.as_set(self.coordinate, interval)
+        before, after, *errors = self._measure(members)
+        hypotheses.require_open(interval, [before, self._measure(~members).log_before])
+        found = Evidence(interval, after - before, after, errors[0], errors[1])
         if bounds := self._bounds_if_sparse(members):
-            log_strength = min(bounds[0] + float(found.log_prior_probability), 0)
-            found = Evidence(interval, bounds[0], log_strength, 0.0, 0.0, is_bound=True)
-        else:
-            error, strength_error = self.fit.errors_between(
-                interval.low, interval.high, self._weights
-            )
-            found = replace(found, log_ratio_error=error, strength_error=strength_error)
+            found = Evidence(interval, bounds[0], min(bounds[0] + before, 0), 0, 0, is_bound=True)
         return self._with_opposite(found, members)
+
+    def of_hypothesis(self, hypothesis: float | Interval) -> float:
+        """A new prior divides a value's ratio by the mean weight, which needs no quadrature."""
+        self.require_posterior()
+        if isinstance(hypothesis, Interval):
+            found = self.weigh_interval(hypothesis)
+            log_ratio, is_bound = float(found.log_ratio), found.is_bound
+        else:
+            hypotheses.require_allowed(
+                hypothesis, self.prior._excludes(self.coordinate.forward(hypothesis))
+            )
+            original, is_bound = self.under(None), not self.fit.covers(hypothesis)
+            log_ratio = float(original.at_most(hypothesis)) - self._draw_weights[1]
+        if is_bound and log_ratio >= 0:
+            raise ArithmeticError("the draws then give only an upper bound on the ratio, above 1")
+        return log_ratio
+
+    def _measure(self, members: Intervals) -> Measured:
+        """A set's probabilities are shares of the draws, or the prior's own.
+
+        One that is too narrow to hold many draws takes its ratio from the smoother.
+        """
+        self.require_posterior()
+        if (points := self._points_if_narrow(members)) is not None:
+            before, logs = float(self.prior._log_probability(members)), self.at(points)
+            error = np.hypot(self._weigh_value(points[2]).log_ratio_error or 0, np.ptp(logs) / 4)
+            after = before + float(special.logsumexp(logs, b=1 / points.size))
+            return Measured(before, after, float(error), float(error * np.exp(after)))
+        lows, highs = self._ends_of(members).T
+        share, error = self.chains.share(lows, highs, self._draw_weights[0])
+        if self.new_prior is not None or isinstance(self.given, Distribution):
+            before, doubt = float(self.prior._log_probability(members)), 0.0
+        else:
+            drawn, doubt = self.given.share(lows, highs)
+            if drawn < min(share, FEWEST_INSIDE / self.given.draws.size):
+                raise ArithmeticError(
+                    f"fewer than {FEWEST_INSIDE} prior draws lie in the hypothesis or outside it: "
+                    "give the prior as a SciPy distribution, or many more draws of it"
+                )
+            before, doubt = float(np.log(drawn)), doubt / (drawn or 1)
+        return Measured(
+            before, float(np.log(share)), math.hypot(error / (share or 1), doubt), error
+        )
+
+    def _points_if_narrow(self, members: Intervals) -> Array | None:
+        """Points across an interval that lies among the draws, and yet holds few of them."""
+        ends = self._ends_of(members)
+        if self.coordinate.discrete or len(ends) != 1:
+            return None
+        samples = [each for each in (self.chains, self.given) if isinstance(each, Chains)]
+        worth = min(each.count(*ends[0]) / each.autocorrelation_time for each in samples)
+        if worth >= ENOUGH_TO_COUNT or not self.fit.covers(ends).all():
+            return None
+        points = np.asarray(ends[0, 0] + np.ptp(ends) * np.arange(0.1, 1, 0.2))
+        return points if self.fit.covers(points).all() and np.ptp(self.fit(points)) < 0.5 else None
+
+    def _ends_of(self, members: Intervals) -> Array:
+        """A row for each interval of a set, with the least and the greatest value in it."""
+        if inset := 0.5 * self.coordinate.discrete:
+            members &= self.prior._support
+        return np.asarray(self.coordinate.back(np.c_[members.lows + inset, members.highs - inset]))
 
     def _weigh_value(self, value: float) -> Evidence:
         """The evidence about one value, with its standard errors; or beyond the draws, a bound."""
@@ -174,12 +248,14 @@ class FittedRatio(Ratio):
 
     def _with_opposite(self, found: Evidence, members: Intervals) -> Evidence:
         """Add a set's prior probability, and its complement's ratio, for the Bayes factor."""
-        outside = (each._log_probability(~members) for each in (self.posterior, self.prior))
+        before, after, *_ = self._measure(~members)
         bounds = self._bounds_if_sparse(~members)
         return replace(
             found,
-            log_prior_probability=float(self.prior._log_probability(members)),
-            log_opposite_ratio=float(bounds[0] if bounds else formulas.log_ratio_of_set(*outside)),
+            log_prior_probability=self._measure(members).log_before,
+            log_opposite_ratio=float(
+                bounds[0] if bounds else formulas.log_ratio_of_set(after, before)
+            ),
             opposite_is_bound=bool(bounds),
         )
 
@@ -201,22 +277,36 @@ class FittedRatio(Ratio):
 
     def log_most_in(self, members: Intervals) -> Real:
         bounds = self._bounds_if_sparse(members)
-        return np.minimum(bounds[1] if bounds else super().log_most_in(members), self.log_most)
+        return np.minimum(
+            bounds[1] if bounds else self._levels_in(members).max(initial=-np.inf), self.log_most
+        )
 
     def side(self, members: Intervals) -> Side:
-        if (bounds := self._bounds_if_sparse(members)) is None:
-            return super().side(members)
-        prior = self.prior._log_probability(members)
-        return Side.from_logs(prior, prior + bounds[0], -np.inf, self.log_most_in(members))
+        (before, after, *_), most = self._measure(members), self.log_most_in(members)
+        if bounds := self._bounds_if_sparse(members):
+            return Side.from_logs(before, before + bounds[0], -np.inf, most)
+        # A counted ratio may stray past the smoothed ones.
+        least = np.minimum(self._levels_in(members).min(), after - before)
+        return Side.from_logs(before, after, least, np.maximum(most, after - before))
+
+    def _levels_in(self, members: Intervals) -> Array:
+        """The log ratio at the ends of a set, at each cell in it, and at the peak if that is."""
+        if isinstance(self.fit, Counted):
+            extremes = np.array([self.likelihood.inf(members), self.likelihood.sup(members)])
+            return np.asarray(extremes - self.log_marginal)
+        u = np.asarray(self.coordinate.forward(np.append(self.fit.points, self._best_value())))
+        levels = self.fit.log_ratio_at(np.r_[u[members.contains(u)], members.lows, members.highs])
+        return np.asarray(levels - self.log_marginal)
 
     def require_known_between(self, ends: Array) -> None:
         if not self.fit.encloses(ends):
             self._best_value()  # if the ratio is still rising, that is the reason to give
             level = np.exp(np.max(self.fit(ends)) - self.log_marginal)
-            raise ArithmeticError(
+            raise PartlyKnownError(
                 f"the region runs on beyond the draws of {self.name}: among them it spans "
                 f"{ends.min():.4g} to {ends.max():.4g}, and the ratio is still {level:.2g} where "
-                "they give out. Ask for a smaller one, with a higher at_least or a lower gamma"
+                "they give out. Ask for a smaller one, with a higher at_least or a lower gamma",
+                (float(ends.min()), float(ends.max())),
             )
 
     def grid(self) -> Array:
@@ -240,14 +330,17 @@ class FittedRatio(Ratio):
 
     def _bounds_if_sparse(self, members: Intervals) -> tuple[float, float] | None:
         """If a set has few draws, upper bounds on its log ratio and on that of any value in it."""
-        fit, prior, discrete = self.fit, self.prior, self.coordinate.discrete
-        members &= prior._support
-        inset = 0.5 * discrete
-        ends = np.asarray(self.coordinate.back(np.c_[members.lows + inset, members.highs - inset]))
-        few = fit.chains.count(*ends.T).sum() < FEWEST_INSIDE * fit.chains.autocorrelation_time
-        if not (members and few) or (not discrete and fit.covers(ends).all()):
+        fit, discrete, count = self.fit, self.coordinate.discrete, self.chains.count
+        if (
+            count(*self._ends_of(members).T).sum()
+            >= FEWEST_INSIDE * fit.chains.autocorrelation_time
+        ):
             return None
-        innermost = np.clip(np.median(fit.chains.ordered), *ends.T)
+        members, prior = members & self.prior._support, self.prior
+        if not members or self._points_if_narrow(members) is not None:
+            return None
+        ends = self._ends_of(members)
+        innermost = np.clip(np.median(fit.chains.ordered), ends[:, 0], ends[:, 1]).tolist()
         most = np.inf if discrete else max(self._log_bound(each, each) for each in innermost)
         if self.new_prior is not None:  # it may put all the set's mass on its best value
             return (most if most < np.inf else float(self.log_most),) * 2
@@ -273,6 +366,17 @@ class FittedRatio(Ratio):
             return posterior, 0.0
         original = bayes.update(on(self.coordinate, self.fit.prior), self.likelihood)[1]
         return posterior, float(log_mean - original)
+
+    @cached_property
+    def _draw_weights(self) -> tuple[Array | None, float]:
+        """The weight of each draw under the new prior, and the log of their mean before scaling."""
+        if self.new_prior is None:
+            return None, 0.0
+        u = self.coordinate.forward(np.clip(self.chains.draws, *self.fit.points[[0, -1]]))
+        logs = self.prior._log_pdf(u) - on(self.coordinate, self.fit.prior)._log_pdf(u)
+        return np.asarray(special.softmax(logs)), float(
+            special.logsumexp(logs) - np.log(self.chains.draws.size)
+        )
 
     @property
     def _weights(self) -> Array | None:

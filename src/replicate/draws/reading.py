@@ -87,7 +87,8 @@ def _split(name: str, source: object, group: str) -> dict[str, Array]:
         if values.size > len(values):
             raise ValueError(
                 f"{group} has shape {given.shape}: give draws, or chains by draws, of one "
-                "quantity (transpose draws by chains, or give var_name for a vector)"
+                "quantity. If the axes are draws and then chains, as from emcee's get_chain() or "
+                "CmdStanPy's draws(), give np.swapaxes(draws, 0, 1); and for a vector, a var_name"
             )
         values = values.ravel()
     rows, found = _rows(order, len(values), group), {}

@@ -57,9 +57,9 @@ class Smoothed(Smoother):
     def curve(self) -> Multimodal:
         edges = np.asarray(self.coordinate.forward(self.bins.edges))
         cliffs = tuple(self._ends[np.isfinite(self._ends)])
-        return replace(Multimodal.around(self._log_ratio_at, edges), cliffs=cliffs)
+        return replace(Multimodal.around(self.log_ratio_at, edges), cliffs=cliffs)
 
-    def _log_ratio_at(self, u: Real) -> Real:
+    def log_ratio_at(self, u: Real) -> Real:
         low, high = self._ends
         return np.where((low <= u) & (u <= high), self(self.coordinate.back(u)), -np.inf)[()]
 

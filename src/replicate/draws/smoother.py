@@ -122,10 +122,6 @@ class Smoother(RatioEstimate):
         known = not self._reference.fit or self._reference.fit.covers(values)
         return np.asarray((self.low <= values) & (values <= self.high) & nearby & known)
 
-    def inside(self, low: float, high: float) -> Array:
-        edges = np.r_[self.low, self.bins.edges[1:-1], self.high]
-        return np.asarray(np.diff(np.clip(edges, low, high)) / np.diff(edges))
-
     def deviations(self, values: Array) -> Array:
         """Sampling noise, the penalty's bias, and the disagreement between the fits."""
         values, weights, levels = (

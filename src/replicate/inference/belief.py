@@ -299,7 +299,13 @@ class Belief(Value):
 
     def _refit(self, prior: object) -> "Belief":
         """The belief about the same parameter under another prior of the model."""
+        if self.model is None and isinstance(prior, Distribution):
+            return self._under(prior)
         return self._source()[0].update(prior, *self._choice)
+
+    @property
+    def _parts_to_widen(self) -> list[str]:
+        return self.model.parts_to_widen(self._source()[1]) if self.model else ["prior"]
 
     @property
     def _choice(self) -> list[str]:

@@ -81,3 +81,12 @@ def as_region(coordinate: Coordinate, members: Intervals, content: float) -> Reg
         )
     ends = np.asarray(coordinate.back(np.c_[members.lows, members.highs])).tolist()
     return Region(content, tuple(map(tuple, ends)), _unrounded=(coordinate, members))
+
+
+def require_open(interval: Interval, log_priors: list[float]) -> None:
+    """Refuse an interval unless both it and its opposite have some prior probability."""
+    if -np.inf in log_priors:
+        raise ValueError(
+            f"value={interval} has {'no' if log_priors[0] == -np.inf else 'all the'} prior "
+            "probability, so no data can be evidence about it: move an end, or change the prior"
+        )

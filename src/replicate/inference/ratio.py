@@ -11,6 +11,7 @@ from replicate._numerics.coordinates import Coordinate, Labels
 from replicate._numerics.curves import Curve
 from replicate._numerics.sets import Intervals
 from replicate._numerics.values import Value
+from replicate.distributions import priors
 from replicate.distributions.base import Distribution
 from replicate.distributions.tabulated import on
 from replicate.inference import bayes, grids, hypotheses
@@ -65,6 +66,11 @@ class Ratio(Value):
     def under(self, prior: Distribution) -> "Ratio":
         """The ratio from the same likelihood under another prior for ψ."""
         return Ratio(prior, self.coordinate, self.likelihood)
+
+    def widened_prior(self, factor: float) -> Distribution:
+        """The prior for ψ with its spread multiplied by a factor, held to the same space."""
+        space = self.coordinate.low, self.coordinate.high
+        return priors.read(self.stated_prior.widened(factor), space)
 
     def require_posterior(self) -> None:
         bayes.require_possible(self.log_marginal)
@@ -126,8 +132,8 @@ class Ratio(Value):
         if not isinstance(hypothesis, Interval):
             return float(self.at_most(hypothesis))
         rest = ~hypotheses.as_set(self.coordinate, hypothesis)  # so a half-line costs one tail
-        if (before := self.prior._log_probability_outside(rest)) == -np.inf:
-            self.weigh_interval(hypothesis)  # which refuses it
+        before = float(self.prior._log_probability_outside(rest))
+        hypotheses.require_open(hypothesis, [before])
         return float(
             formulas.log_ratio_of_set(self.posterior._log_probability_outside(rest), before)
         )
@@ -154,11 +160,7 @@ class Ratio(Value):
             [float(each._log_probability(side)) for side in (members, ~members)]
             for each in (self.prior, self.posterior)
         )
-        if -np.inf in before:
-            raise ValueError(
-                f"value={interval} has {'no' if before[0] == -np.inf else 'all the'} prior "
-                "probability, so no data can be evidence about it: move an end, or change the prior"
-            )
+        hypotheses.require_open(interval, before)
         own, opposite = map(formulas.log_ratio_of_set, after, before)
         return Evidence(
             interval,

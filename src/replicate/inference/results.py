@@ -221,3 +221,11 @@ class Derivative(Value):
 
     def __repr__(self) -> str:
         return record(self, **{name: number(each, 4) for name, each in vars(self).items()})
+
+
+class PartlyKnownError(ArithmeticError):
+    """A region runs on beyond the draws, which show only the part that has this `span`."""
+
+    def __init__(self, message: str, span: tuple[float, float] = (math.nan, math.nan)) -> None:
+        super().__init__(message)
+        self.span = span

@@ -6,7 +6,7 @@ import numpy as np
 
 from replicate.display import percent, span
 from replicate.inference.belief import Belief
-from replicate.inference.results import Region
+from replicate.inference.results import PartlyKnownError, Region
 from replicate.inference.terms import Terms
 from replicate.report import words
 from replicate.report.report import Section
@@ -23,7 +23,16 @@ def say_best_values(section: Section, belief: Belief, terms: Terms, gamma: float
         best = f"The best supported value{subject} is {words.value(estimate, belief)}"
         section.say(f"{best}{f', which ties with {ties}' * bool(ties)}.", estimate=estimate)
     with section.attempt("credible region"):
-        region = belief.credible_region(gamma)
+        try:
+            region = belief.credible_region(gamma)
+        except PartlyKnownError as error:
+            section.unanswered["credible region"] = str(error)
+            section.add(
+                f"The {percent(gamma)} relative belief region runs on beyond the draws. The part "
+                f"that they show is {span(*error.span)}.",
+                credible_region_shown=error.span,
+            )
+            return None
         ends, content = region.intervals or region.points, region.content
         section.record(credible_region=ends, credible_content=content)
         if words.is_whole(region, gamma):

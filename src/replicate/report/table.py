@@ -25,7 +25,9 @@ _DIRECTIONS = {"for": "in favour", "against": "against", "neither": "unsettled"}
 
 @quiet
 def evidence_table(
-    beliefs: Mapping[str, Belief] | Belief, hypothesis: float | Interval = 0
+    beliefs: Mapping[str, Belief] | Belief,
+    hypothesis: float | Interval = 0,
+    tipping_points: bool = True,
 ) -> "DataFrame":
     """The evidence about one hypothesis for each of several quantities, as a DataFrame.
 
@@ -34,6 +36,8 @@ def evidence_table(
     beliefs : dict of Belief
         By name, as `from_fit` and `from_draws` give them.
     hypothesis : float or Interval
+    tipping_points : bool
+        Whether to search for them, which takes most of the time.
 
     Returns
     -------
@@ -61,11 +65,13 @@ def evidence_table(
         )
     if not isinstance(hypothesis, Interval):
         hypothesis = arguments.single("hypothesis", hypotheses.points(hypothesis, "hypothesis"))
-    rows = [_row(name, belief, hypothesis) for name, belief in named.items()]
+    rows = [_row(name, belief, hypothesis, tipping_points) for name, belief in named.items()]
     return pd.DataFrame(rows, index=list(named), columns=COLUMNS.split())
 
 
-def _row(name: str, belief: Belief, hypothesis: float | Interval) -> dict[str, object]:
+def _row(
+    name: str, belief: Belief, hypothesis: float | Interval, tipping_points: bool
+) -> dict[str, object]:
     """One row. A question that cannot be answered leaves its cells empty, and gives its reason."""
     section, refusals = Section(), (ArithmeticError, ValueError)
     row = section.numbers
@@ -86,9 +92,12 @@ def _row(name: str, belief: Belief, hypothesis: float | Interval) -> dict[str, o
         with section.attempt("tail probability", refusals):
             tails = [float(check.tail_probability) for check in belief._checks.values()]
             row["tail_probability"] = min(tails)
+    if tipping_points and row["direction"] != "no answer":
         with section.attempt("tipping point", refusals):
-            nearest, _ = tipping.nearest(tipping.families(belief), hypothesis)
+            nearest, searches = tipping.nearest(tipping.families(belief), hypothesis)
             row["tipping_point"] = nearest and nearest.factor
+            if stopped := [each for each in searches.values() if each.obstacle and not nearest]:
+                raise ArithmeticError(stopped[0].describe())
     row = {key: value for key, value in row.items() if value is not None}
     return row | {"reason": "; ".join(dict.fromkeys(section.unanswered.values()))}
 

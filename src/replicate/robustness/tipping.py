@@ -27,8 +27,7 @@ class Width(NamedTuple):
 def families(belief: Belief) -> dict[str, Widening]:
     """Each part of the prior that can be varied alone, by name."""
     with suppress(ArithmeticError):
-        model, prior = belief._source()
-        return {part: Widening(belief, part=part) for part in model.parts_to_widen(prior)}
+        return {part: Widening(belief, part=part) for part in belief._parts_to_widen}
     return {}
 
 

@@ -39,6 +39,12 @@ class Search(NamedTuple):
     widest: float
     obstacle: str = ""
 
+    def describe(self) -> str:
+        return (
+            f"no prior from {self.narrowest:.3g} to {self.widest:.3g} times as wide overturns the "
+            f"evidence, and the search stopped because {self.obstacle}"
+        )
+
 
 @dataclass(frozen=True, eq=False, init=False)
 class Widening(Value):
@@ -81,8 +87,7 @@ class Widening(Value):
     ) -> None:
         belief = belief_of(model, base, parameter)
         belief._ratio.require_single("widening")
-        source, prior = belief._source()
-        parts = source.parts_to_widen(prior)
+        parts, prior = belief._parts_to_widen, belief._model_prior
         default = next(iter(belief._choice), "both" if isinstance(prior, tuple) else "prior")
         if part not in (None, default, *parts):
             raise ValueError(f"part={part!r} is unknown: give one of {', '.join(parts)}")
@@ -97,7 +102,12 @@ class Widening(Value):
     def log_ratio(self, value: float | Interval, factors: ArrayLike) -> Real:
         """The log of `ratio`."""
         widths, value = _factors(factors), self._read(value)
-        if self.part == "prior":
+        if self.belief.model is None:
+            self.belief.log_ratio(value)  # which refuses one that the draws can only bound
+        return self._log_ratio_at_most(value, widths)
+
+    def _log_ratio_at_most(self, value: float | Interval, widths: Real) -> Real:
+        if self.part == "prior" and self.belief.model:
             together = partial(log_ratio_at_widths, self.belief._ratio, value)
             return plain(blockwise(together, widths, block=256))
 
@@ -116,9 +126,13 @@ class Widening(Value):
     def tipping_point(self, value: float | Interval) -> float | None:
         """The factor nearest 1 at which the evidence about `value` changes direction.
 
-        It is None if there is none from 1/1000 to 1000, or as far as the family reaches.
+        It is None if there is none from 1/1000 to 1000, or as far as the family reaches. If draws
+        cannot follow the prior so far, an `ArithmeticError` says how far they did.
         """
-        return self._search(value).factor
+        found = self._search(value)
+        if found.factor is None and found.obstacle and self.belief.model is None:
+            raise ArithmeticError(found.describe())
+        return found.factor
 
     @quiet
     def repair(self, threshold: float = 0.05) -> "Repair":
@@ -171,7 +185,8 @@ class Widening(Value):
     @quiet
     def _search(self, value: float | Interval, reach: float = FARTHEST) -> Search:
         """Look for the tipping point, among factors from 1/reach to reach."""
-        if abs(start := self.belief._ratio.of_hypothesis(self._read(value))) < 1e-12:
+        value = self._read(value)
+        if abs(start := self.belief._ratio.of_hypothesis(value)) < 1e-12:
             return Search(1.0, 1.0, 1.0)
         return self._nearest(partial(self._reversal, value, start), RUNGS, reach)
 
@@ -185,7 +200,7 @@ class Widening(Value):
 
         A ratio that only tends to 1, as at the centre of a shrinking prior, has not changed it.
         """
-        return -float(np.sign(start)) * self.log_ratio(value, factors) - 1e-8
+        return -float(np.sign(start)) * self._log_ratio_at_most(value, factors) - 1e-8
 
     def _nearest(self, function: Function, rungs: list[Array], reach: float) -> Search:
         """The factor nearest 1, on either side, at which a negative function reaches 0."""
@@ -208,9 +223,13 @@ class Widening(Value):
             return "is beyond the range of its family"
         if isinstance(error, ValueError):
             return "rules out the hypothesis or its opposite"
+        if self.belief.model is None:
+            return "is further than the draws can follow"
         return f"has no answer ({str(error).partition('. ')[0]})"
 
     def _widened(self, factor: float) -> object:
+        if self.belief.model is None:
+            return self.belief._ratio.widened_prior(factor)
         model, prior = self.belief._source()
         return model.widened(prior, factor, self.part)
 
