@@ -8,6 +8,7 @@ dependencies:
   - scipy>=1.16
   - arviz-stats-core>=0.8
   - pandas>=2.2.2
+  - python-calamine>=0.3
   - matplotlib-base>=3.9
   - papermill>=2.6
   - ipykernel>=6.29
@@ -15,6 +16,7 @@ dependencies:
   - make
   # for `make test` and `make bench`
   - arviz
+  - emcee
   - h5netcdf
   - h5py
   - hypothesis
@@ -22,6 +24,7 @@ dependencies:
   - import-linter
   - mypy
   - nbval
+  - openpyxl
   - pandas-stubs
   - pingouin
   - pytest

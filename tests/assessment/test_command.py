@@ -101,6 +101,23 @@ def test_estimates_and_correlations(check, options, model, value):
     assert numbers["ratio"] == pytest.approx(model.update(parse_prior(prior)).ratio(value))
 
 
+@pytest.mark.parametrize(
+    ("table", "option"),
+    [
+        ("arm,cured,count\na,yes,12\na,no,48\nb,yes,30\nb,no,30", "--count count"),
+        ("arm,cured,n\na,12,60\nb,30,60", "--trials n"),
+        ("arm,cured,ill\na,12,48\nb,30,30", "--failures ill"),
+    ],
+)
+def test_a_two_by_two_table(check, capsys, tmp_path, table, option):
+    (tmp_path / "t.csv").write_text(table)
+    command = "bernoulli --data t.csv --column cured --by arm --prior beta(1,1) --hypothesis 0"
+    assert json.loads(check(f"{command} {option} --json"))["ratio"] == pytest.approx(0.01210467)
+    with pytest.raises(SystemExit):
+        check(command)
+    assert option.split()[0] in capsys.readouterr().err
+
+
 def test_plot_is_saved(check, tmp_path):
     check(f"{BERNOULLI} --plot out.svg")
     assert "6.2e-06" in (tmp_path / "out.svg").read_text(encoding="utf-8")

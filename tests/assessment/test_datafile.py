@@ -61,7 +61,9 @@ SAME = {
     "title": "Sleep study, 1905\n\n" + CLEAN,
     "minus sign": CLEAN.replace("-", "−"),
     "exponent": CLEAN.replace("0.7", "+7E-01"),
-    "Latin-1 elsewhere": CLEAN.replace(",a", ",é").encode("latin-1"),
+    "a title that is the column's name": "Gain\n" + CLEAN,
+    "a rating of average": CLEAN.replace(",c", ",average"),
+    "row names without quotes": "id\tgain\ty\n1\t1\t0.7\t\n2\t2\t-1.6\t1\n3\t3\t2\t2\n",
     "empty cell elsewhere": CLEAN.replace(",a", ","),
     "a group called total": CLEAN.replace(",a", ",total").replace(",c", ",total"),
     "old Mac line ends, first cell empty": "id,gain\r,0.7\r,-1.6\r,2\r",
@@ -112,7 +114,8 @@ def test_options_settle_what_is_ambiguous(read):
 
 
 REFUSED = [
-    (CLEAN.replace("-1.6", "n/a"), "gain", "line 3: 'n/a' is not a finite number.*write NA"),
+    (CLEAN.replace("-1.6", ".a"), "gain", "line 3: '.a' is not a finite number.*--missing"),
+    ("g,gain\nMüller,1\nMöller,2\n".encode("cp1252"), "gain", "encoding is not UTF-8"),
     (CLEAN.replace("-1.6", "inf"), "gain", "line 3: 'inf'"),
     (CLEAN.replace(",a", ',"a\n\nb"\n').replace("-1.6", "<2"), "gain", "line 6: '<2'"),
     ("gain\nTRUE\nFALSE\n", "gain", "line 2: 'TRUE' is not a finite number"),
@@ -125,7 +128,7 @@ REFUSED = [
     ("id,gain,age\n1,0.7,30\n-1.6,40\n3,2,50\n", "gain", "line 3: expected 3 cells and found 2"),
     (CLEAN.replace(",a", ',"a'), "gain", "line 2: check the quotation marks"),
     (CLEAN.replace(",a", ',"a').replace(",c", ',"c'), "gain", "line 2: check the quotation"),
-    (CLEAN + "\nTotal,1.1,\n", "gain", "line 6: 'Total' marks a summary"),
+    (CLEAN + "\nTotal,1.1,\n", "gain", "line 6: '1.1' equals the sum"),
     ("gain\n0,7\n-1,6\n", None, "line 2: the comma in '0,7' could be a decimal mark"),
     ("0,7\n-1,6\n", None, "line 1: the comma in '0,7' could be a decimal mark"),
     ("id;x\n1;1,250\n2;2,500\n", "x", "line 2: .* decimals or thousands"),
@@ -159,7 +162,9 @@ def test_other_outcomes_are_refused(read, text):
         read(text, kind="outcomes")
 
 
-@pytest.mark.parametrize("cell", ["", " ", '""', "NA", "NaN", "nan", ".", " na "])
+@pytest.mark.parametrize(
+    "cell", ["", " ", '""', "NA", "NaN", "nan", ".", " na ", "n/a", "#N/A", "NULL"]
+)
 @pytest.mark.parametrize("text", ["id,x\n1,0.5\n2,{}\n,\n3,2\n", "x\n0.5\n{}\n2\n\n", "0.5\n{}\n2"])
 def test_missing_cells_are_counted(sample, text, cell):
     found = sample(text.format(cell), "x" if "x" in text else None)
@@ -255,7 +260,7 @@ COUNTS = {"column": "after", "kind": "counts", "exposure": "before"}
         ("", {"column": "after", "success": "7"}, "--success is for outcomes"),
         ("sham,1,1,", ARMS, "has 'drug', 'placebo', 'sham': choose two with --groups"),
         ("", ARMS | {"groups": ["drug", "sham"]}, "--groups .* has 'drug', 'placebo'"),
-        ("", ARMS | {"groups": ["drug", "drug"]}, "must be two labels"),
+        ("", ARMS | {"groups": ["drug", "drug"]}, "must be different labels"),
         ("sham,1,,", ARMS | {"groups": ["drug", "sham"]}, "every row of the group 'sham'"),
         ("", {"column": "after", "groups": ["a", "b"]}, "add --by"),
         ("", ARMS | {"by": "group"}, r"no column is named 'group' \(--by\)"),
@@ -274,6 +279,106 @@ def test_refusal_names_the_option(sample, row, options, message):
 def test_a_label_is_not_taken_for_a_header(read):
     with pytest.raises(ValueError, match="line 1: 'ill' could be a header or a value"):
         read("ill\nwell\nwell\n", kind="outcomes", success="well")
+
+
+SCORES = [4.1, 5.3, 6.0, 3.9, 5.9]
+NUMBERED = "id,score\n" + "".join(f"{i},{x}\n" for i, x in enumerate(SCORES, 1))
+NAMED = "who,score\n" + "".join(f"{who},{x}\n" for who, x in zip("VWXYZ", SCORES, strict=True))
+BY_ARM = "arm,id,score\na,1,4.1\nb,2,5.3\na,3,6\nb,4,3.9\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        *((NUMBERED + f"{label},25.2\n", 7) for label in ("Gesamt", "", "Total (n=5)", "合計")),
+        (NUMBERED + "Overall,5.04\n", 7),
+        (NUMBERED + "N,5\nMin,3.9\nMax,6\nMittel,5.0\nSD,0.99\n", 7),
+        (NUMBERED.replace("score\n", "score\nAll,25.2\n"), 2),
+        (NUMBERED + "Sub,25.2\n6,1\n7,2\nSub,3\n", 7),
+        (NAMED + "Summe,25.2\n", 7),
+        (NAMED + "Moyenne,5.04\n", 7),
+        ("score\n4.1\n5.3\n6\n15.4\n", 5),
+        (BY_ARM + "a,sum,10.1\nb,sum,9.2\n", 6),
+        ("id,score\n" + "1,2.5\n" * 900 + "Sub,2250\n" + "1,2.5\n" * 50_000, 902),
+        ("id,score\n" + "1,2.5\n2,-1\n" * 30_000 + "\nMean,0.75\n\n", 60_003),
+    ],
+    ids=lambda each: str(each)[-24:].encode("ascii", "ignore").decode(),
+)
+def test_a_summary_row_is_refused_with_its_line(sample, text, line):
+    with pytest.raises(ValueError, match=f"line {line}: .* like a summary"):
+        sample(text, "score", by="arm" if text.startswith("arm") else None)
+
+
+@pytest.mark.parametrize("labels", ["1 2 3 4", "Ann Bo Cy Di", "a a b b"])
+def test_a_small_count_that_equals_the_sum_is_data(read, labels):
+    rows = "".join(f"{label},{x}\n" for label, x in zip(labels.split(), [1, 2, 1, 4], strict=True))
+    assert read(f"id,x\n{rows}", "x", kind="counts") == [1, 2, 1, 4]
+
+
+def test_ordinary_data_are_rarely_taken_for_a_summary(sample):
+    rng, refused = np.random.default_rng(0), 0
+    for _ in range(300):
+        n = rng.integers(6, 30)
+        columns = {
+            "id": [np.arange(n), [f"P{i}" for i in range(n)]][rng.integers(2)],
+            "site": rng.choice(["north", "south", "far east", ""], n, p=[0.5, 0.4, 0.05, 0.05]),
+            "x": [rng.poisson(2, n), rng.normal(5, 2, n).round(1)][rng.integers(2)],
+        }
+        try:
+            sample(pd.DataFrame(columns).to_csv(index=False), "x")
+        except ValueError:
+            refused += 1
+    assert refused <= 3
+
+
+CROSS = "arm,cured,count\na,yes,12\na,no,48\nb,yes,30\nb,no,30\n"
+OUTCOME = {"column": "cured", "kind": "outcomes", "by": "arm"}
+
+
+@pytest.mark.parametrize("name", ["count", "Anzahl"])
+def test_a_table_of_counts_gets_a_question(sample, name):
+    text = CROSS.replace("count", name)
+    with pytest.raises(ValueError, match=f"add --count '{name}'"):
+        sample(text, **OUTCOME)
+    assert [(len(x), sum(x)) for _, x in grouped(sample(text, count=name, **OUTCOME))] == [
+        (60, 12),
+        (60, 30),
+    ]
+    assert grouped(sample(text, count="1", **OUTCOME)) == [("a", [1, 0]), ("b", [1, 0])]
+
+
+def test_a_frequency_table_of_numbers(read):
+    with pytest.raises(ValueError, match="add --count 'Freq'"):
+        read("goals,Freq\n0,3\n1,1\n5,0\n2,2\n", "goals")
+    assert read("goals,Freq\n0,3\n1,1\n5,0\n2,2\n", "goals", count="freq") == [0, 0, 0, 1, 2, 2]
+
+
+def test_missing_codes_among_outcomes(sample):
+    found = sample("y\nyes\n#N/A\nyes\nNone\n.a\n", kind="outcomes", success="yes", missing=[".A"])
+    assert (values(found), found.missing, found.outcomes) == ([1, 1, 0], 2, ("None", "yes"))
+    assert values(sample("x\n3\n-99\n4\n", missing=["-99"])) == [3, 4]
+
+
+def test_one_group_of_several(sample):
+    found = sample(TRIAL, "after", by="arm", groups=["drug"])
+    assert (grouped(found), found.other_groups) == ([("drug", [7, 2])], {"placebo": 2})
+
+
+def test_a_workbook(tmp_path):
+    path, numbers = tmp_path / "Book.XLSX", [850, 1.071, 1 / 3]
+    with pd.ExcelWriter(path, engine="openpyxl") as book:
+        pd.DataFrame({"x": [1, "oops"]}).to_excel(book, sheet_name="Notes", index=False)
+        pd.DataFrame({"x": [*numbers, None], "g": "a, b"}).to_excel(
+            book, sheet_name="Data", startrow=2
+        )
+    found = read_sample(path, "x", sheet="data")
+    assert (values(found), found.missing, found.header_line) == (pytest.approx(numbers), 1, 3)
+    for sheet, message in (None, "line 3: 'oops'"), ("Raw", "it has 'Notes', 'Data'"):
+        with pytest.raises(ValueError, match=message):
+            read_sample(path, "x", sheet=sheet)
+    path.write_text(CLEAN)
+    with pytest.raises(ValueError, match="cannot be read as a workbook"):
+        read_sample(path, "gain")
 
 
 def test_standard_input(monkeypatch):

@@ -16,8 +16,11 @@ COLUMNS = {
     "with": "the column to correlate it with",
     "exposure": "the column of exposures or, without --data, the total",
     "by": "the column that names each row's group",
+    "trials": "if --column counts successes, the column of their trials",
+    "failures": "or that of their failures",
 }
-FILE_OPTIONS = ("column", "decimal", "success", "minus", "with", "by", "groups")
+FILE_OPTIONS: tuple[str, ...] = ("column", "decimal", "success", "minus", "with", "by", "groups")
+FILE_OPTIONS += ("count", "trials", "failures", "missing", "sheet")
 OPTIONAL = ("n2", "df", "log", "interval", "level")
 
 
@@ -39,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
         summary.add_argument("--sd", type=_refuse_sd, help=argparse.SUPPRESS)
 
     file = parser.add_argument_group("or from a file")
-    file.add_argument("--data", metavar="FILE", help="a text file, or - for standard input")
+    file.add_argument(
+        "--data", metavar="FILE", help="a text file, a workbook, or - for standard input"
+    )
     file.add_argument("--column", metavar="NAME", help="not needed if there is only one")
     if entry.cells == "outcomes":
         file.add_argument("--success", metavar="LABEL", help="the outcome that counts as a success")
@@ -47,7 +52,14 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
         several = "+" if name == "exposure" else None
         file.add_argument(f"--{name}", metavar="COLUMN", nargs=several, help=COLUMNS[name])
     if "by" in entry.columns:
-        file.add_argument("--groups", nargs="+", metavar="NAME", help="which two, for A less B")
+        file.add_argument(
+            "--groups", nargs="+", metavar="NAME", help="which two, for A less B; or one"
+        )
+    file.add_argument("--count", metavar="COLUMN", help="the column of each row's frequency")
+    file.add_argument(
+        "--missing", nargs="+", metavar="CODE", help="codes for a missing value, beside NA"
+    )
+    file.add_argument("--sheet", metavar="NAME", help="a workbook's sheet (default the first)")
     if entry.model is rb.TTest:
         origin = "the mean or difference, in the data's units, that stands for no effect"
         file.add_argument("--test-value", type=float, metavar="VALUE", help=origin)
@@ -62,8 +74,8 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Section]:
     if summary := given(arguments, *entry.statistics, *OPTIONAL):
         raise ValueError(f"--{next(iter(summary))} and --data both give the data: use one of them")
     options = given(arguments, *FILE_OPTIONS)
-    if len(options.get("groups", "ab")) != 2:
-        raise ValueError("--groups takes two names: compare more groups one pair at a time")
+    if len(options.get("groups", ())) > 2:
+        raise ValueError("--groups takes one or two names: compare more groups one pair at a time")
     if "with" in entry.columns and not {"column", "with"} <= {*options}:
         raise ValueError("a correlation needs two columns: give --column X --with Y")
     options["exposure"] = " ".join(getattr(arguments, "exposure", None) or []) or None
@@ -134,9 +146,13 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
     """The sentences that say what was read, what was left out, and which group is first."""
     section, count = Section(), sum(len(group.values) for group in sample.groups)
     minus, paired = (getattr(arguments, name, None) for name in ("minus", "with"))
+    source = _source(arguments) + f" (sheet {sample.sheet!r})" * bool(sample.sheet)
+    noun = (
+        "row" if given(arguments, "trials", "failures") else "pair" if minus or paired else "value"
+    )
     header = f"below the header {sample.column!r} on line {sample.header_line}"
     section.say(
-        f"Read {counted(count, 'pair' if minus or paired else 'value')} from {_source(arguments)}, "
+        f"Read {counted(count, noun)} from {source}, "
         f"{header if sample.header_line else 'which has no header'}"
         + f", and left out {counted(sample.missing, 'row')} with a missing cell"
         * bool(sample.missing)
@@ -147,9 +163,12 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
     )
     if minus:
         section.add(f"Each value is {sample.column!r} less {minus!r}.")
-    if hasattr(arguments, "success"):
-        success = repr(arguments.success) if arguments.success else "1, yes or true"
-        section.add(f"A success is {success}.")
+    if arguments.count not in (None, "1"):
+        section.add(f"Each row was counted as many times as {arguments.count!r} says.")
+    for word, label in zip(("success", "failure"), reversed(sample.outcomes), strict=False):
+        section.add(f"A {word} is {label!r}." * bool(label))
+    if len(sample.groups) == 1 and sample.groups[0].label:
+        section.add(f"Only the group {sample.groups[0].label!r} was used.")
     if len(sample.groups) == 2:
         first, second = (group.label for group in sample.groups)
         section.add(

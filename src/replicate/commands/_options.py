@@ -63,7 +63,7 @@ MODELS = {
         f'"beta(A, B)" {_ANY} on 0 to 1',
         _N | {"successes": "the number of successes"},
         "outcomes",
-        ("by",),
+        ("by", "trials", "failures"),
         ("difference", "ratio", "odds-ratio"),
     ),
     "poisson": Entry(

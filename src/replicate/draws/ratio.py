@@ -340,7 +340,9 @@ class FittedRatio(Ratio):
         if not members or self._points_if_narrow(members) is not None:
             return None
         ends = self._ends_of(members)
-        innermost = np.clip(np.median(fit.chains.ordered), ends[:, 0], ends[:, 1]).tolist()
+        innermost = [
+            min(max(float(np.median(fit.chains.ordered)), low), high) for low, high in ends
+        ]
         most = np.inf if discrete else max(self._log_bound(each, each) for each in innermost)
         if self.new_prior is not None:  # it may put all the set's mass on its best value
             return (most if most < np.inf else float(self.log_most),) * 2

@@ -1,4 +1,4 @@
-"""Read a sample from a text file as people save it, or say which line is at fault and why."""
+"""Read a sample from a file as people save it, or say which line is at fault and why."""
 
 from replicate.commands.datafile.sample import Group, Sample, read_sample
 

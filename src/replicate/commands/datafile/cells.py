@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from replicate.commands.datafile.layout import (
-    MISSING,
     OUTCOMES,
     cell_at,
     find_decimal,
     fold,
     listed,
+    missing_codes,
 )
 from replicate.commands.datafile.table import Table
 
@@ -27,26 +27,48 @@ GROUPED = {  # by the decimal mark
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+_COUNTS = ". If they count successes, add --trials COLUMN or --failures COLUMN"
 
 
 class Cells:
     """A table's columns, each known by its option."""
 
-    def __init__(self, table: Table, kind: Kind, success: str | None) -> None:
+    def __init__(
+        self,
+        table: Table,
+        kind: Kind,
+        success: str | None,
+        missing: Sequence[str],
+        decimal: str | None,
+    ) -> None:
         self.table, self.kind, self.success = table, kind, success
+        codes = {*missing_codes(), *missing}
+        self.missing = set(map(fold, codes))
+        self.outcomes: tuple[
+            str, ...
+        ] = ()  # the labels of a failure and a success, once they are read
         numeric = [index for option, index in table.index.items() if option != "--by"]
         head = [(row.line, cell_at(row, index)) for row in table.head for index in numeric]
-        self.decimal = table.decimal or find_decimal(head, table.separator)
+        self.decimal = decimal or find_decimal(head, table.separator)
         labels = {"--by", "--column", "--minus"} if kind == "outcomes" else {"--by"}
-        self.frame, self.empty_rows = table.read(labels, self.decimal)
+        self.frame, self.empty_rows = table.read(labels, self.decimal, codes)
 
     def values(self, option: str) -> Floats:
         """A column's values, of the kind that was asked for."""
         if self.kind == "outcomes":
             return self._outcomes(option, self.success)
+        return self.counts(option) if self.kind == "counts" else self._numbers(option)
+
+    def counts(self, option: str) -> Floats:
         values = self._numbers(option)
-        if self.kind == "counts":
-            self._refuse((values < 0) | (values > np.floor(values)), option, "is not a count")
+        self._refuse((values < 0) | (values > np.floor(values)), option, "is not a count")
+        return values
+
+    def trials(self, successes: Floats) -> Floats:
+        if "--failures" in self.frame:
+            return successes + self.counts("--failures")
+        values = self.counts("--trials")
+        self._refuse(values < successes, "--trials", "is fewer --trials than the row's successes")
         return values
 
     def exposures(self, counts: Floats) -> Floats:
@@ -57,7 +79,7 @@ class Cells:
         return values
 
     def groups(self, wanted: Sequence[str] | None) -> tuple[Members, dict[str, int]]:
-        """The label and the rows of two groups, and the size of each other group."""
+        """The label and the rows of one or two groups, and the size of each other group."""
         codes, labels = self._labels("--by")
         chosen = [self._label(label) for label in wanted or ()]
         key = str if len(set(map(fold, chosen))) < len(chosen) else fold  # as for AA and aa
@@ -68,8 +90,10 @@ class Cells:
             remedy = "choose two with --groups A B" if found[2:] else "two groups are needed"
             raise ValueError(f"{has}: {remedy}")
         keys = list(map(key, chosen or found))
-        if len(keys) != 2 or len({*keys} & {*spelling}) != 2:
-            raise ValueError(f"--groups {listed([*(wanted or ())])} must be two labels, and {has}")
+        if len({*keys} & {*spelling}) != len(keys):
+            raise ValueError(
+                f"--groups {listed([*(wanted or ())])} must be different labels, and {has}"
+            )
         sizes = Counter[str]()
         for label, size in zip(labels, np.bincount(codes).tolist(), strict=True):
             sizes[key(label)] += size
@@ -84,7 +108,7 @@ class Cells:
         values = cells.to_numpy(float) if parsed else np.fromiter(map(self._number, cells), float)
         cause = (
             f"is not a finite number with the decimal mark {self.decimal!r} and no units: correct "
-            "it, write NA if it is missing, or for thousands separators name the --decimal mark"
+            "it, name it with --missing, or for thousands separators name the --decimal mark"
         )
         self._refuse(np.isinf(values), option, cause)
         return values
@@ -97,10 +121,9 @@ class Cells:
         has = listed([labels[keys.index(key)] for key in found])
         if success is None:
             pair = next((pair for pair in OUTCOMES if {*found[:1]} <= {*pair}), OUTCOMES[0])
-            remedy = (
-                "name one with --success" if len(found) < 3 else "keep two, with NA for the rest"
-            )
+            remedy = "name one with --success" if len(found) < 3 else "name the rest with --missing"
             cause = f"is not {' or '.join(pair)}: the column has {has}; {remedy}"
+            cause += _COUNTS * all(label.isdigit() for label in found)
         else:
             chosen = fold(self._label(success))
             if chosen not in found:
@@ -111,7 +134,8 @@ class Cells:
             sizes = np.bincount(codes)
             rest = (keys[i] for i in np.argsort(-sizes, stable=True) if keys[i] not in ("", chosen))
             pair = (next(rest, ""), chosen)
-            cause = f"is a third outcome, among {has}: --success needs two; correct it, or write NA"
+            cause = f"is a third outcome, among {has}: correct it, or name it with --missing"
+        self.outcomes = tuple(labels[keys.index(key)] if key in found else "" for key in pair)
         meaning = {pair[0]: 0.0, pair[1]: 1.0, "": math.nan}
         values = np.array([meaning.get(key, math.inf) for key in keys])[codes]
         self._refuse(np.isinf(values), option, cause)
@@ -134,7 +158,7 @@ class Cells:
         if isinstance(cell, float):
             return float(cell)
         text = str(cell).strip().replace("−", "-")
-        if text.lower() in MISSING:
+        if fold(text) in self.missing:
             return math.nan
         other = "," if self.decimal == "." else "."
         if self.table.decimal and GROUPED[self.decimal].fullmatch(text):

@@ -4,13 +4,12 @@ import csv
 import re
 import unicodedata
 from collections import Counter
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-MISSING = {"", "na", "nan", "."}
 OUTCOMES = [("0", "1"), ("false", "true"), ("no", "yes")]
-WORDS = MISSING.union(*OUTCOMES)
-NOT_NAMES = {"n/a", "n.a.", "null", "none", "missing", "inf", "infinity", *WORDS}
+NOT_NAMES = {"n.a.", "none", "missing", "inf", "infinity"}
 NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -20,6 +19,14 @@ class Row(NamedTuple):
 
     line: int
     cells: list[str]
+
+
+@cache
+def missing_codes() -> frozenset[str]:
+    """pandas' own, and the full stop of SAS and Stata. "None" is too often a real label."""
+    from pandas._libs.parsers import STR_NA_VALUES  # type: ignore[import-not-found, unused-ignore]
+
+    return frozenset({*STR_NA_VALUES, "."} - {"None"})
 
 
 def find_separator(lines: list[str], decimal: str | None) -> str:
@@ -44,8 +51,9 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
 
 
 def find_header(head: list[Row], name: str) -> Row:
-    """The first row that has `name` as a cell."""
-    for row in head if _is_name(name) else head[:1]:
+    """The first row that has `name` as a cell. One that holds nothing else may be a title."""
+    rows = head if _is_name(name) else head[:1]
+    for row in sorted(rows, key=lambda row: used_width(row) == 1):
         names = [fold(cell) for cell in row.cells if cell]
         numbered = names == [str(i) for i in range(len(names))]  # as pandas leaves them
         if fold(name) in names and (len(names) == 1 or numbered or any(map(_is_name, names))):
@@ -75,7 +83,7 @@ def find_only(head: list[Row]) -> tuple[Row, int]:
             f"line {widest.line} has {len(widest.cells)} cells ({listed(widest.cells)}): "
             "choose a column with --column NAME, which needs a header row"
         )
-    words = [cell for cell in cells if not NUMBER.fullmatch(cell) and fold(cell) not in WORDS]
+    words = [cell for cell in cells if not (NUMBER.fullmatch(cell) or _is_code(cell))]
     filled = [row for row in head if cell_at(row, index)]
     above = list(takewhile(lambda row: words.count(row.cells[index]) == 1, filled))  # labels recur
     if 1 < len(above) == len(words) < len(filled) and _is_name(words[-1]):
@@ -83,7 +91,7 @@ def find_only(head: list[Row]) -> tuple[Row, int]:
             f"line {above[0].line}: {words[0][:40]!r} looks like a title above the header on line "
             f"{above[-1].line}: delete it, or name the column with --column"
         )
-    others = set(map(fold, rest)) - MISSING
+    others = set(map(fold, rest)) - set(map(fold, missing_codes()))
     if above:  # above a single label, a word may be the other label
         doubt = len(others) == 1 and _is_name(*others)
         doubt = doubt or not _is_name(first) or bool(re.search(r"\b\d", first))
@@ -135,12 +143,20 @@ def listed(cells: list[str]) -> str:
     return ", ".join(repr(cell[:40]) for cell in cells[:12]) + ", ..." * (len(cells) > 12)
 
 
+def _is_code(cell: str) -> bool:
+    """Whether it is a usual outcome, or stands for a missing value."""
+    return fold(cell) in {*map(fold, missing_codes()), *sum(OUTCOMES, ())}
+
+
 def _is_name(cell: str) -> bool:
-    return bool(re.match(r"[%\s]*[^\W\d]", cell)) and fold(cell) not in NOT_NAMES
+    return (
+        bool(re.match(r"[%\s]*[^\W\d]", cell))
+        and fold(cell) not in NOT_NAMES
+        and not _is_code(cell)
+    )
 
 
 def _no_column(row: Row, option: str, name: str) -> ValueError:
-    hint = "; save the file as CSV UTF-8" * ("\ufffd" in "".join(row.cells))
     return ValueError(
-        f"no column is named {name!r} ({option}): line {row.line} has {listed(row.cells)}{hint}"
+        f"no column is named {name!r} ({option}): line {row.line} has {listed(row.cells)}"
     )

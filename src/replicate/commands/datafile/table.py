@@ -8,7 +8,7 @@ import csv
 import io
 import re
 import warnings
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -22,25 +22,27 @@ if TYPE_CHECKING:
 
 HEAD = 200  # rows
 BLOCK = 1 << 16  # characters
-SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
+TAIL = 20  # rows
 
 
 class Table:
     """The columns that `names` gives for each option; "--column" may be absent if there is one."""
 
-    def __init__(self, path: Path, names: dict[str, str], decimal: str | None) -> None:
+    def __init__(
+        self, path: Path, names: dict[str, str], decimal: str | None, separator: str = ""
+    ) -> None:
         csv.field_size_limit(2**31 - 1)
         self.path, self.decimal = path, decimal
         with self._open() as file:
             lines = [_trimmed(line).strip() for line in islice(file, HEAD)]
-        self.separator = layout.find_separator(lines, decimal)
+        self.separator = separator or layout.find_separator(lines, decimal)
         with self._open() as file:
             head = list(islice(filter(_is_filled, self._rows(file, 0)), HEAD))
         if not head:
             raise ValueError("the file is empty")
-        # R quotes the name of each row, and gives that column no cell in the header.
-        quoted = self.separator != "," and all(line[:1] == '"' for line in lines[:2] if line)
-        if quoted and max(map(layout.used_width, head)) == len(head[0].cells) + 1:
+        # As in pandas, a header that is one cell short means row names. Between commas it more
+        # likely means decimal commas, so there it is refused.
+        if self.separator != "," and max(map(layout.used_width, head)) == len(head[0].cells) + 1:
             head[0].cells.insert(0, "")
 
         if "--column" in names:
@@ -59,7 +61,7 @@ class Table:
         if 0 < len(self.header.cells) < layout.used_width(self.head[0]):
             self.width = len(self.header.cells)
 
-    def read(self, labels: set[str], decimal: str) -> tuple["pd.DataFrame", int]:
+    def read(self, labels: set[str], decimal: str, missing: set[str]) -> tuple["pd.DataFrame", int]:
         """A column for each option, categorical for `labels`; and how many rows hold nothing."""
         import pandas as pd
 
@@ -80,39 +82,42 @@ class Table:
                 index_col=False,
                 dtype=types | {self.index[option]: "category" for option in labels & {*self.index}},
                 compression=None,
-                encoding_errors="replace",
                 sep=self.separator,
                 decimal=decimal,
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 keep_default_na=False,
-                na_values=["", "NA", "NaN", "nan", "."],
+                na_values=sorted(missing),
                 **(exact if pd.__version__.startswith(("2.", "3.0")) else {}),
             )
         return frame[list(options)].rename(columns=options), empty
 
     def fault(self, option: str, position: int, cause: str) -> ValueError:
         """The error for the cell at `position` in a column that `read` returned."""
-        with self._open(self.header.line) as file:
-            line, cells = next(islice(self._rows(file, self.header.line), position, None))
+        ((line, cells),) = self.rows(position, position + 1)
         return ValueError(f"line {line}: {cells[self.index[option]][:40]!r} {cause}")
 
+    def rows(self, start: int, stop: int) -> list[Row]:
+        """Some rows, by their positions in the columns that `read` returned."""
+        with self._open(self.header.line) as file:
+            return list(islice(self._rows(file, self.header.line), start, stop))
+
     def _check_rows(self) -> tuple[int, bool]:
-        """Refuse a row of another length, or a closing total.
+        """Refuse a row of another length, and keep the last rows as `tail`.
 
         Return the number of empty rows, and whether pandas can take the file as it is: it
         stumbles on empty cells past the last column, and on old Mac line ends.
         """
-        last: deque[Row] = deque(maxlen=HEAD)
+        self.tail: deque[Row] = deque(maxlen=TAIL)
         empty = closing = 0
         tidy = self.separator != " "
         with self._open(self.header.line) as file:
             for row in self._doubtful_rows(file):
+                self.tail.append(row)
                 if not _is_filled(row):
                     empty, closing = empty + 1, closing + 1
                     tidy = tidy and len(row.cells) <= self.width
                 elif len(row.cells) == self.width:
-                    last.append(row)
                     closing = 0
                 else:
                     raise ValueError(
@@ -120,16 +125,12 @@ class Table:
                         "look for a lost separator, a note, or a comma inside a number"
                     )
             tidy = tidy and file.newlines in ("\n", "\r\n")
-        words = Counter(cell for row in last for cell in row.cells if SUMMARY.fullmatch(cell))
-        for line, cells in list(last)[-4:]:
-            if word := next((cell for cell in cells if words[cell] == 1), None):
-                raise ValueError(f"line {line}: {word!r} marks a summary, not data: delete the row")
         return closing if self.width == 1 else empty, tidy  # a gap in one column is a missing value
 
     def _doubtful_rows(self, file: TextIO) -> Iterator[Row]:
         """The last rows, and those of each block whose punctuation is not that of full rows."""
         bare = self.separator * (self.width - 1) + "\n"
-        text = bytes(set(range(256)) - set(f'{self.separator}"\n\0'.encode()))
+        text = bytes(set(range(256)) - set(f'{self.separator}"\n'.encode()))
         line, near_end = self.header.line, self.path.stat().st_size - BLOCK
         while block := file.read(BLOCK) + file.readline():
             marks = block.encode().translate(None, text).replace(b'""', b"")
@@ -147,7 +148,7 @@ class Table:
                     break
 
     def _open(self, after: int = 0) -> TextIO:
-        file = self.path.open(encoding="utf-8-sig", errors="replace")
+        file = self.path.open(encoding="utf-8-sig")
         deque(islice(file, after), maxlen=0)
         return file
 
@@ -166,8 +167,6 @@ class Table:
 
 
 def _trimmed(line: str) -> str:
-    if "\0" in line:
-        raise ValueError("this is not UTF-8 text (a workbook, or UTF-16?): save it as CSV UTF-8")
     return line.strip(" \n") + "\n"
 
 
