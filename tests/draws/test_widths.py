@@ -55,6 +55,13 @@ def test_a_bound_gives_how_far_the_draws_follow_and_no_tipping_point():
     assert rb.Widening(exact).ratio(0, [found.narrowest, found.widest]).max() < 1
 
 
+@pytest.mark.parametrize("hypothesis", [0, rb.Interval(low=0)])
+def test_noise_invents_no_tipping_point_where_the_ratio_tends_to_one(hypothesis):
+    beliefs = {seed: rb.from_draws(fitted(0.15, seed=seed)[1], PRIOR) for seed in range(8)}
+    assert rb.Widening(fitted(0.15)[0]).tipping_point(hypothesis) is None
+    assert rb.evidence_table(beliefs, hypothesis).tipping_point.isna().all()
+
+
 def test_prior_draws_have_no_width():
     with pytest.raises(ArithmeticError, match="give a distribution"):
         rb.Widening(rb.from_draws(fitted(0.6)[1], PRIOR.rvs(4000, random_state=0)))

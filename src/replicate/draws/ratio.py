@@ -54,6 +54,7 @@ class FittedRatio(Ratio):
     ) -> None:
         self.name, self.chains, self.given = name, chains, given
         self.own_prior_draws, self.new_prior = own_prior_draws, new_prior
+        self._measured: dict[tuple[bytes, bytes], Measured] = {}
 
     @cached_property
     @quiet
@@ -93,9 +94,9 @@ class FittedRatio(Ratio):
     def shape(self) -> tuple[int, ...]:
         return ()
 
-    def under(self, prior: Distribution | None) -> Ratio:
+    def under(self, prior: Distribution) -> Ratio:
         other = FittedRatio(self.name, self.chains, self.given, new_prior=prior)
-        other.fit = self.fit
+        other.fit, other._log_normaliser = self.fit, self._log_normaliser
         return other
 
     def widened_prior(self, factor: float) -> Distribution:
@@ -169,17 +170,16 @@ class FittedRatio(Ratio):
         return self._with_opposite(found, members)
 
     def of_hypothesis(self, hypothesis: float | Interval) -> float:
-        """A new prior divides a value's ratio by the mean weight, which needs no quadrature."""
+        """Under a new prior this is smoothed, since noise in the weights would invent reversals."""
         self.require_posterior()
         if isinstance(hypothesis, Interval):
             found = self.weigh_interval(hypothesis)
-            log_ratio, is_bound = float(found.log_ratio), found.is_bound
+            counted, is_bound = self.new_prior is None or found.is_bound, found.is_bound
+            log_ratio = float(found.log_ratio) if counted else super().of_hypothesis(hypothesis)
         else:
-            hypotheses.require_allowed(
-                hypothesis, self.prior._excludes(self.coordinate.forward(hypothesis))
-            )
-            original, is_bound = self.under(None), not self.fit.covers(hypothesis)
-            log_ratio = float(original.at_most(hypothesis)) - self._draw_weights[1]
+            u = self.coordinate.forward(hypothesis)
+            hypotheses.require_allowed(hypothesis, self.prior._excludes(u))
+            log_ratio, is_bound = float(self.at_most(hypothesis)), not self.fit.covers(hypothesis)
         if is_bound and log_ratio >= 0:
             raise ArithmeticError("the draws then give only an upper bound on the ratio, above 1")
         return log_ratio
@@ -189,6 +189,12 @@ class FittedRatio(Ratio):
 
         One that is too narrow to hold many draws takes its ratio from the smoother.
         """
+        key = members.lows.tobytes(), members.highs.tobytes()
+        if key not in self._measured:
+            self._measured[key] = self._measure_afresh(members)
+        return self._measured[key]
+
+    def _measure_afresh(self, members: Intervals) -> Measured:
         self.require_posterior()
         if (points := self._points_if_narrow(members)) is not None:
             before, logs = float(self.prior._log_probability(members)), self.at(points)
@@ -196,7 +202,7 @@ class FittedRatio(Ratio):
             after = before + float(special.logsumexp(logs, b=1 / points.size))
             return Measured(before, after, float(error), float(error * np.exp(after)))
         lows, highs = self._ends_of(members).T
-        share, error = self.chains.share(lows, highs, self._draw_weights[0])
+        share, error = self.chains.share(lows, highs, self._draw_weights)
         if self.new_prior is not None or isinstance(self.given, Distribution):
             before, doubt = float(self.prior._log_probability(members)), 0.0
         else:
@@ -364,21 +370,21 @@ class FittedRatio(Ratio):
     def _update(self) -> tuple[Distribution, Real]:
         self.require_posterior()
         posterior, log_mean = bayes.update(self.prior, self.likelihood)
-        if self.new_prior is None:
-            return posterior, 0.0
-        original = bayes.update(on(self.coordinate, self.fit.prior), self.likelihood)[1]
-        return posterior, float(log_mean - original)
+        return posterior, 0.0 if self.new_prior is None else float(log_mean - self._log_normaliser)
 
     @cached_property
-    def _draw_weights(self) -> tuple[Array | None, float]:
-        """The weight of each draw under the new prior, and the log of their mean before scaling."""
+    def _log_normaliser(self) -> Real:
+        """The log prior mean of the fitted ratio, which but for smoothing would be 0."""
+        return bayes.update(on(self.coordinate, self.fit.prior), self.likelihood)[1]
+
+    @cached_property
+    def _draw_weights(self) -> Array | None:
+        """The weight of each draw under the new prior."""
         if self.new_prior is None:
-            return None, 0.0
+            return None
         u = self.coordinate.forward(np.clip(self.chains.draws, *self.fit.points[[0, -1]]))
         logs = self.prior._log_pdf(u) - on(self.coordinate, self.fit.prior)._log_pdf(u)
-        return np.asarray(special.softmax(logs)), float(
-            special.logsumexp(logs) - np.log(self.chains.draws.size)
-        )
+        return np.asarray(special.softmax(logs))
 
     @property
     def _weights(self) -> Array | None:

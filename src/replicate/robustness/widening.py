@@ -208,12 +208,15 @@ class Widening(Value):
         reach = min(reach, wider or FARTHEST)
         narrower, narrowest, below = _first_crossing(function, [1 / r for r in rungs], reach)
         factor = narrower if narrower and (not wider or narrower * wider > 1) else wider
-        obstacles = {
-            f"a {word} one {self._why_not(*stop)}"
-            for word, stop in (("narrower", below), ("wider", above))
+        sides = {
+            word: self._why_not(*stop)
+            for word, stop in [("narrower", below), ("wider", above)]
             if stop
         }
-        return Search(factor, narrowest, widest, ", and ".join(sorted(obstacles)))
+        if len(sides) == 2 and sides["narrower"] == sides["wider"]:
+            sides = {"narrower or wider": sides["wider"]}
+        obstacle = ", and ".join(f"a {word} one {reason}" for word, reason in sides.items())
+        return Search(factor, narrowest, widest, obstacle)
 
     def _why_not(self, factor: float, error: Exception) -> str:
         """Why the prior at this factor gave an error in place of an answer."""
