@@ -315,6 +315,13 @@ def test_a_small_count_that_equals_the_sum_is_data(read, labels):
     assert read(f"id,x\n{rows}", "x", kind="counts") == [1, 2, 1, 4]
 
 
+def test_an_ordinary_record_that_equals_its_groups_running_sum_is_data(sample):
+    counts = [0, 0, 2, 2, 3, 1, 1, 0, 1, 10, 4, 0]
+    text = "plan,x\n" + "".join(f"other,{x}\nfree,1\n" for x in counts)
+    assert grouped(sample(text, "x", by="plan"))[1] == ("other", counts)
+    assert values(sample(NUMBERED + "Extra,25.2\n", "score", count="1")) == [*SCORES, 25.2]
+
+
 def test_ordinary_data_are_rarely_taken_for_a_summary(sample):
     rng, refused = np.random.default_rng(0), 0
     for _ in range(300):
@@ -373,7 +380,10 @@ def test_a_workbook(tmp_path):
         )
     found = read_sample(path, "x", sheet="data")
     assert (values(found), found.missing, found.header_line) == (pytest.approx(numbers), 1, 3)
-    for sheet, message in (None, "line 3: 'oops'"), ("Raw", "it has 'Notes', 'Data'"):
+    for sheet, message in (
+        (None, "--sheet also takes 'Data'.*line 3: 'oops'"),
+        ("Raw", "it has 'Notes', 'Data'"),
+    ):
         with pytest.raises(ValueError, match=message):
             read_sample(path, "x", sheet=sheet)
     path.write_text(CLEAN)

@@ -124,6 +124,10 @@ def test_the_distribution_of_a_correlation_agrees_with_simulation():
     assert rb.Correlation.from_sample(x[0], 0.6 * x[0] + 0.8 * noise[0]).r == pytest.approx(r[0])
 
 
+def test_the_report_gives_r_and_not_its_transform():
+    assert "a correlation of 0.85 in 20 pairs" in str(rb.assess(rb.Correlation(20, 0.85), UNIFORM))
+
+
 def test_both_models_can_be_planned():
     prior = stats.norm(0, 1)
     sizes = [

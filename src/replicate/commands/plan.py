@@ -146,9 +146,14 @@ def _findings(arguments: argparse.Namespace, plan: rb.SampleSize) -> list[str]:
         ]
     if baselines := getattr(arguments, "baseline", None):
         listed = " or ".join(f"{each:g}" for each in baselines)
-        lines += [
-            f"Both take the second group's true value to be {listed}. For others, add --plot."
-        ]
+        lines += [f"Both take the second group's true value to be {listed}."]
+        values, _, errors, _ = plan.drift()
+        if errors.max() > in_favour:
+            name = (
+                "type I error" if isinstance(question.hypothesis, rb.Interval) else "bias in favour"
+            )
+            worst = f"If it is {values[errors.argmax()]:.2g}, the {name} is {errors.max():.2g}"
+            lines[-1] += f" {worst}: --plot FILE shows the whole range."
     return [*lines, f"Both targets also held at the larger sizes tried, up to {plan.checked_to:,}."]
 
 

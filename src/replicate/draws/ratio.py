@@ -44,6 +44,8 @@ class FittedRatio(Ratio):
     which has its margin built in. Under a `new_prior`, the draws are reweighted.
     """
 
+    neutral = 0.01
+
     def __init__(
         self,
         name: str,

@@ -28,6 +28,8 @@ class Ratio(Value):
     Methods take `values` on the parameter's own scale, and `u` and `members` on the coordinate.
     """
 
+    neutral = 1e-8
+    """A log ratio this near 0 may have its sign from the method's own error."""
     _known_update: tuple[Distribution, Real] | None = None
 
     def __init__(

@@ -79,7 +79,7 @@ class Correlation(SamplingModel):
 
     def describe(self) -> str:
         """The data in words."""
-        return f"a correlation of {show(self.observed)} in {self.n:,} pairs"
+        return f"a correlation of {show(self._data('r'))} in {self.n:,} pairs"
 
     def _predictive(self, prior: Distribution) -> Distribution:
         return PredictedZ(on(self._coordinate(None), prior), self.n)

@@ -1,5 +1,7 @@
 """The report's one question about the prior's width: which other widths overturn the evidence?"""
 
+from replicate.distributions import priors
+from replicate.distributions.families import Beta, Gamma
 from replicate.inference.results import Evidence, Interval
 from replicate.inference.terms import Terms
 from replicate.report import words
@@ -52,9 +54,14 @@ def say_tipping_point(
 
 
 def _named(width: Width, terms: Terms) -> str:
-    """Such as "prior for the placebo group that is 3 times as wide"."""
-    part = width.family.part
-    return f"{terms.prior(part)}{' that is' * (part != 'prior')} {words.width(width.factor)}"
+    """Such as "prior for the placebo group that is 3 times as wide".
+
+    A beta or a gamma changes its shape as it widens, so it is also named.
+    """
+    part, prior = width.family.part, width.family._widened(width.factor)
+    own = prior[part == "second"] if isinstance(prior, tuple) else prior
+    name = f", {priors.label(own, 3)}," if isinstance(own, (Beta, Gamma)) else ""
+    return f"{terms.prior(part)}{' that is' * (part != 'prior')} {words.width(width.factor)}{name}"
 
 
 def _none_found(searches: dict[str, Search], terms: Terms) -> str:

@@ -99,6 +99,7 @@ def verdict(evidence: Evidence, subject: str) -> str:
             "vague enough prior favours any value"
         )
     name = "posterior probability" if is_set else "strength"
+    strength = "over 0.9999" if is_set and strength == "1" else strength
     return f"the data are {finding(evidence)} {subject} (ratio {ratio}, {name} {strength})"
 
 

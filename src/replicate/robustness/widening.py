@@ -200,7 +200,10 @@ class Widening(Value):
 
         A ratio that only tends to 1, as at the centre of a shrinking prior, has not changed it.
         """
-        return -float(np.sign(start)) * self._log_ratio_at_most(value, factors) - 1e-8
+        return (
+            -float(np.sign(start)) * self._log_ratio_at_most(value, factors)
+            - self.belief._ratio.neutral
+        )
 
     def _nearest(self, function: Function, rungs: list[Array], reach: float) -> Search:
         """The factor nearest 1, on either side, at which a negative function reaches 0."""

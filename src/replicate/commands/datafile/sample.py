@@ -125,7 +125,7 @@ def read_sample(
         complete = ~np.any([np.isnan(x) for x in (values, beside, times) if x is not None], axis=0)
         members, others = ([(None, complete)], {}) if by is None else cells.groups(groups)
         kept = [member & complete for _, member in members]
-        if kind != "outcomes":
+        if kind != "outcomes" and count != "1":
             summaries.refuse_totals(table, first, kept)
         found = [
             _group(label, keep, values, beside, times)
@@ -161,7 +161,10 @@ def _as_text(data: str | Path, sheet: str | None) -> Iterator[tuple[Path, str | 
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, "copy")
             if path.suffix.lower() in WORKBOOKS:
-                yield copy, _copy_sheet(path, sheet, copy)
+                sheet, *others = _copy_sheet(path, sheet, copy)
+                hint = f"; --sheet also takes {listed(others)}" * bool(others)
+                source = f"{data} (sheet {sheet!r}{hint})"
+                yield copy, sheet
             elif sheet is not None:
                 raise ValueError("--sheet is for a workbook, whose name ends in .xlsx")
             elif data != "-" and path.is_file():
@@ -180,8 +183,8 @@ def _as_text(data: str | Path, sheet: str | None) -> Iterator[tuple[Path, str | 
         raise ValueError(f"{source}: {error}") from None
 
 
-def _copy_sheet(workbook: Path, sheet: str | None, copy: Path) -> str:
-    """Write one sheet as text between tabs, and return its name."""
+def _copy_sheet(workbook: Path, sheet: str | None, copy: Path) -> list[str]:
+    """Write one sheet as text between tabs, and return its name and then the others'."""
     import pandas as pd
     from python_calamine import CalamineError
 
@@ -194,4 +197,4 @@ def _copy_sheet(workbook: Path, sheet: str | None, copy: Path) -> str:
     except CalamineError as error:
         raise ValueError(f"it cannot be read as a workbook ({error}): save it again") from None
     cells.to_csv(copy, sep="\t", header=False, index=False)
-    return found[0]
+    return sorted(names, key=lambda name: name != found[0])

@@ -11,6 +11,7 @@ from replicate.commands.datafile.layout import NUMBER, Row, cell_at, fold
 from replicate.commands.datafile.table import HEAD, Table
 
 SMALL = 10  # a whole number below this can equal a sum by chance
+RARE = 3  # a label that occurs more often is that of a group
 FREQUENCIES = {"count", "counts", "freq", "frequency"}
 
 
@@ -43,8 +44,8 @@ def refuse_totals(table: Table, values: Floats, groups: list[Mask]) -> None:
             closing = i > ordinary or last
             if word := _summary(values[i], text, others, i in odd, i in new, closing):
                 raise ValueError(
-                    f"line {row.line}: {text!r} equals the {word} of the other rows, so this looks "
-                    "like a summary and not data: delete the row, or if it is data move it"
+                    f"line {row.line}: {text!r} equals the {word} of the rows by it, and looks "
+                    "like a summary: delete the row, or if it is an observation add --count 1"
                 )
 
 
@@ -55,7 +56,8 @@ def _summary(value: float, text: str, others: Floats, odd: bool, new: bool, clos
     rounding = 0.5001 * 10.0 ** -len(re.sub(r"^[^.,]*[.,]?", "", text))
     small = value % 1 == 0 and abs(value) < SMALL
     if value and abs(value - others.sum()) <= rounding / 5 + 1e-12 * abs(value):
-        striking = not small and np.count_nonzero(others) > 2 and others.min() >= 0
+        large = not small if closing else value % 1 != 0 or value >= SMALL**2
+        striking = large and np.count_nonzero(others) > 2 and others.min() >= 0
         if (odd and (closing or not small)) or striking:
             return "sum"
     if closing and (spread := others.std(ddof=1)):
@@ -81,7 +83,7 @@ def _labels_that_stand_out(rows: dict[int, Row], skipped: int) -> tuple[set[int]
             unlike = forms[i] != usual != "" and times >= 0.6 * early.total()
             if forms[i] != "9" and (alone or unlike) and (cell or repeats[cell] <= 2):
                 odd.add(i)
-            if forms[i] not in ("9", "") and cell != before:
+            if forms[i] not in ("9", "") and cell != before and repeats[cell] <= RARE:
                 new.add(i)
     return odd, new
 
