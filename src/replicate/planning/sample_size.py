@@ -150,16 +150,9 @@ def sample_size(
     failing, passing = _bracket(biases, targets, least, build, question)
     n, checked_to = _least_passing(biases, targets, failing, passing), passing
     counts = build(n)._expected_count(question)
-    step = max(1, int(STEP * n / counts)) if counts else 1
-    seen = 0
-    while counts is not None and (sizes := _sizes_after(n, step, build(n).broadcasts)).max() > seen:
-        checked_to, sizes = int(sizes.max()), sizes[sizes > seen]
-        found = _biases([build(each) for each in sizes.tolist()], question)
-        if (missed := sizes[(targets < found.T).any(axis=1)]).size:
-            last, later = int(missed[-1]), sizes[sizes > missed[-1]]
-            passing = int(later[0]) if later.size else _first_passing(biases, targets, last, step)
-            n = _least_passing(biases, targets, last, passing)
-        seen = checked_to
+    if counts is not None:
+        step = max(1, int(STEP * n / counts)) if counts else 1
+        n, checked_to = _past_the_last_tooth(biases, targets, n, step, build, question)
     points = 600 if build(n).broadcasts else 20
     sizes = np.linspace(max(least, n // 8), max(checked_to, n + 2) if counts else 2 * n + 2, points)
     designs = {size: build(size) for size in np.union1d(sizes.astype(int), n).tolist()}
@@ -175,6 +168,26 @@ def _biases(designs: Sequence[Design], question: Question) -> Array:
         sizes = {k: np.array([d.statistics[k] for d in designs]) for k in first.statistics}
         return replace(first, **sizes)._biases(question)
     return np.transpose([d._biases(question).reshape(2, -1).max(axis=1) for d in designs])
+
+
+def _past_the_last_tooth(
+    biases: Callable[[int], Array],
+    targets: Array,
+    n: int,
+    step: int,
+    build: Callable[[int], Design],
+    question: Question,
+) -> tuple[int, int]:
+    """The first size from n on after which none tried misses a target, and the last tried."""
+    seen = 0
+    while (sizes := _sizes_after(n, step, build(n).broadcasts)).max() > seen:
+        seen, sizes = int(sizes.max()), sizes[sizes > seen]
+        found = _biases([build(each) for each in sizes.tolist()], question)
+        if (missed := sizes[(targets < found.T).any(axis=1)]).size:
+            last, later = int(missed[-1]), sizes[sizes > missed[-1]]
+            passing = int(later[0]) if later.size else _first_passing(biases, targets, last, step)
+            n = _least_passing(biases, targets, last, passing)
+    return n, seen
 
 
 def _sizes_after(n: int, step: int, every_one: bool) -> Array:
