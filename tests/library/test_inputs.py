@@ -66,7 +66,7 @@ GAP = stats.Mixture([stats.Uniform(a=-2, b=-1), stats.Uniform(a=1, b=2)])
         (lambda: rb.Widening(NORMAL, stats.norm()).prior(0), "factor=0"),
         (lambda: rb.Widening(NORMAL, stats.norm(), "variance"), "parameter='variance'"),
         (lambda: TRIALS.bias(stats.beta(1, 1), 0.5, delta=0.6), "delta=0.6 is too large"),
-        (lambda: TRIALS.bias(stats.beta(1, 1), rb.Interval(2), 0.1), "all but settles"),
+        (lambda: TRIALS.bias(stats.beta(1, 1), rb.Interval(1e-9), 0.1), "all but settles"),
         (lambda: rb.sample_size(rb.NormalLocation, stats.norm(), 0, 0.5), "lambda n"),
         (lambda: rb.sample_size(TRIALS, stats.beta(1, 1), 0.5, 0.1), "gives no model"),
         (lambda: rb.sample_size(rb.Bernoulli, stats.beta(1, 1), 0.5, 0.1, 0), "bias of 0"),

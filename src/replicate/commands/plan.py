@@ -130,7 +130,7 @@ def _findings(arguments: argparse.Namespace, plan: rb.SampleSize) -> list[str]:
         else rule
     )
     lines = [f"The study needs {size}.", f"It decides that {claim} if the data give that {rule}."]
-    if isinstance(question.hypothesis, rb.Interval):
+    if is_range := isinstance(question.hypothesis, rb.Interval):
         lines += [
             f"Power: {1 - plan.against:.4g} (target {1 - against:g}). That is the least chance of "
             f"that decision when it is true by {question.delta:g} or more.",
@@ -148,12 +148,12 @@ def _findings(arguments: argparse.Namespace, plan: rb.SampleSize) -> list[str]:
         listed = " or ".join(f"{each:g}" for each in baselines)
         lines += [f"Both take the second group's true value to be {listed}."]
         values, _, errors, _ = plan.drift()
-        if errors.max() > in_favour:
-            name = (
-                "type I error" if isinstance(question.hypothesis, rb.Interval) else "bias in favour"
+        if risky := [row for row in zip(values, errors, strict=True) if row[1] > 2 * in_favour]:
+            value, error = min(risky, key=lambda row: abs(row[0] - baselines[0]))
+            name = "type I error" if is_range else "bias in favour"
+            lines[-1] += (
+                f" If it is {value:.3g}, the {name} is {error:.2g}: --plot FILE shows more."
             )
-            worst = f"If it is {values[errors.argmax()]:.2g}, the {name} is {errors.max():.2g}"
-            lines[-1] += f" {worst}: --plot FILE shows the whole range."
     return [*lines, f"Both targets also held at the larger sizes tried, up to {plan.checked_to:,}."]
 
 

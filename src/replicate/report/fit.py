@@ -1,6 +1,7 @@
 """Does the model fit? If it does not, how to ask the same question without its assumption."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy import special, stats
@@ -11,12 +12,13 @@ from replicate.distributions.base import Distribution
 from replicate.inference.belief import Belief
 from replicate.inference.model_check import ModelCheck, Summary
 from replicate.inference.results import Interval
+from replicate.inference.terms import Terms
 from replicate.report.report import Section, Verbatim
 
 WITHHELD = ["evidence", "tail probability", "estimate", "breakdown point", "tipping point"]
 
 
-def model_fit(belief: Belief, hypothesis: float | Interval | None) -> Section:
+def model_fit(belief: Belief, hypothesis: float | Interval | None, terms: Terms) -> Section:
     """One sentence if the model fits or cannot be checked, and otherwise the whole finding."""
     section, model = Section(), belief.model
     if model is None or not model.assumption:
@@ -33,14 +35,15 @@ def model_fit(belief: Belief, hypothesis: float | Interval | None) -> Section:
     wrong = (
         f"{number(1 / check.inflation, 3)} times the right size" if check.inflation else "too large"
     )
+    whose = "that group's" if terms.contrast and not terms.standardised else "its"
     section.say(
         f"The model does not fit. It assumes that {model.assumption}, but {check.finding} "
-        f"({tail}). That makes its standard error {wrong}, so no verdict is given on the prior "
+        f"({tail}). That makes {whose} standard error {wrong}, so no verdict is given on the prior "
         "or the hypothesis."
     )
     section.unanswered |= dict.fromkeys(WITHHELD, f"the model does not fit: {check.finding}")
     with section.attempt("analysis without that assumption"):
-        _offer_estimate(section, belief.prior, check, hypothesis, belief._terms.origin)
+        _offer_estimate(section, belief.prior, check, hypothesis, terms)
     return section
 
 
@@ -49,10 +52,13 @@ def _offer_estimate(
     prior: Distribution,
     check: ModelCheck,
     hypothesis: float | Interval | None,
-    origin: float,
+    terms: Terms,
 ) -> None:
     """Give the call and the command that ask the same of an `Estimate`."""
-    summary, unit = check.summary._replace(value=check.summary.value - origin), float(check.unit)
+    summary, unit = (
+        check.summary._replace(value=check.summary.value - terms.origin),
+        float(check.unit),
+    )
     if not 0 < summary.se < math.inf:
         raise ArithmeticError(
             "a group has no events or its values do not vary, so check the data, and compare two "
@@ -66,7 +72,7 @@ def _offer_estimate(
     except ValueError:
         named = _stand_in(prior, summary, unit)
         note = ", under a prior with about the centre and the spread that yours implies"
-    note += f", and measured from {origin:.15g}" * bool(origin)
+    note += f", and measured from {terms.origin:.15g}" * bool(terms.origin)
     value = show(summary.value, summary.se / 100 * (summary.value if summary.log else 1))
     numbers = {"se": number(summary.se, 5), "df": number(summary.df, 5)}
     given = [value, *(f"{name}={text}" for name, text in numbers.items() if text != "inf")]
@@ -80,7 +86,8 @@ def _offer_estimate(
         f"python -m replicate check estimate --estimate {value} {options} "
         f'--prior "{priors.label(named)}"{in_shell}'
     )
-    section.say(f"Either of these asks the same question without that assumption{note}:")
+    subject = replace(terms, standardised=False).parameter
+    section.say(f"Either of these asks about {subject} without that assumption{note}:")
     section.say(Verbatim(call), model_free_call=call)
     section.say(Verbatim(command), model_free_command=command)
 

@@ -97,7 +97,7 @@ def assess(
     answer, details = Section(), Section(f"About {terms.parameter}")
     ends = [hypothesis.low, hypothesis.high] if isinstance(hypothesis, Interval) else hypothesis
     answer.record(parameter=belief.parameter, hypothesis=ends, **settings)
-    fit = model_fit(belief, hypothesis)
+    fit = model_fit(belief, hypothesis, terms)
     if fit.unanswered:
         _data(setting := Section(), belief, terms)
         _prior(setting, belief, terms)

@@ -61,6 +61,8 @@ def _named(width: Width, terms: Terms) -> str:
     part, prior = width.family.part, width.family._widened(width.factor)
     own = prior[part == "second"] if isinstance(prior, tuple) else prior
     name = f", {priors.label(own, 3)}," if isinstance(own, (Beta, Gamma)) else ""
+    if isinstance(own, Beta) and max(float(own.a), float(own.b)) < 0.5:
+        name += " which piles its weight at the two ends,"
     return f"{terms.prior(part)}{' that is' * (part != 'prior')} {words.width(width.factor)}{name}"
 
 
