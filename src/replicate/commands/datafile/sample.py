@@ -131,7 +131,9 @@ def read_sample(
             _group(label, keep, values, beside, times)
             for (label, _), keep in zip(members, kept, strict=True)
         ]
-    left_out = len(values) - cells.empty_rows - sum(others.values()) - np.count_nonzero(kept)
+    left_out = (
+        len(values) - cells.empty_rows - sum(others.values()) - sum(map(np.count_nonzero, kept))
+    )
     return Sample(
         tuple(found), table.name, table.header.line, int(left_out), others, cells.outcomes, sheet
     )

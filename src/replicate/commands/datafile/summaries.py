@@ -22,10 +22,9 @@ def refuse_totals(table: Table, values: Floats, groups: list[Mask]) -> None:
     """
     rows = dict(enumerate(table.rows(0, HEAD)))
     rows |= dict(enumerate(table.tail, len(values) - len(table.tail)))
-    known, filled = ~np.isnan(values), np.nan_to_num(values)
-    if len(values) > HEAD:
-        large = np.flatnonzero(np.abs(filled) > 2 * np.abs(filled[:HEAD]).max())
-        sums = large[np.isclose(2 * filled[large], filled.cumsum()[large])] if large.size else large
+    known, usual = ~np.isnan(values), np.abs(np.nan_to_num(values[:HEAD])).max()
+    if (large := np.flatnonzero((values > 3 * usual) | (values < -3 * usual))).size:
+        sums = large[np.isclose(2 * values[large], np.nancumsum(values)[large])]
         rows |= {int(i): table.rows(i, i + 1)[0] for i in sums[:1] if i not in rows}
     rows = {i: row for i, row in sorted(rows.items()) if known[i]}
     odd, new = _labels_that_stand_out(rows, table.index["--column"])
@@ -53,15 +52,16 @@ def _summary(value: float, text: str, others: Floats, odd: bool, new: bool, clos
     """What a value is of the others, if anything. The plainer its label, the more that takes."""
     if len(others) < 2:
         return ""
-    rounding = 0.5001 * 10.0 ** -len(re.sub(r"^[^.,]*[.,]?", "", text))
+    decimals = len(re.sub(r"^[^.,]*[.,]?", "", text))
+    rounding = 0.5001 * 10.0**-decimals
     small = value % 1 == 0 and abs(value) < SMALL
     if value and abs(value - others.sum()) <= rounding / 5 + 1e-12 * abs(value):
         large = not small if closing else value % 1 != 0 or value >= SMALL**2
         striking = large and np.count_nonzero(others) > 2 and others.min() >= 0
         if (odd and (closing or not small)) or striking:
             return "sum"
-    if closing and (spread := others.std(ddof=1)):
-        finer = np.allclose(others, others.round(max(round(-math.log10(rounding * 2)) - 1, 0)), 0)
+    if closing and (odd or new) and (spread := others.std(ddof=1)):
+        finer = np.allclose(first := others[:HEAD], first.round(max(decimals - 1, 0)), 0)
         exact = rounding < spread / 100 or (finer and value % 1 != 0)
         for word, summary in ("mean", others.mean()), ("standard deviation", spread):
             if abs(value - summary) <= rounding and (odd or (new and exact and word == "mean")):
