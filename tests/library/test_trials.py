@@ -183,6 +183,16 @@ def test_a_one_sided_normal_plan_is_the_textbooks():
     assert (1 - bias.against, bias.in_favour) == pytest.approx((power, 0.025), rel=1e-6)
 
 
+def test_one_sided_plans_reach_the_ends_of_the_space():
+    ratio = rb.Estimate(se=0.1, log=True).bias(stats.lognorm(50), rb.Interval(high=1), 0.2, **SURE)
+    power = stats.norm.cdf(-np.log(0.8) / 0.1 - stats.norm.isf(0.025))
+    assert 1 - ratio.against == pytest.approx(power, rel=1e-4)
+    plan = rb.sample_size(
+        rb.Correlation, stats.uniform(-1, 2), rb.Interval(low=0), 0.3, 0.2, 0.03, **SURE
+    )
+    assert plan.n == pytest.approx(3 + (2.8016 / np.arctanh(0.3)) ** 2, abs=2)  # by Fisher's z
+
+
 def test_shared_nodes_agree_with_the_belief_under_a_cut_prior():
     prior, t = rb.truncate(stats.norm(0.2, 0.1), 0, 1), np.arange(301)
     logs = rb.Bernoulli(300, t).update(prior).log_ratio(0.15)

@@ -83,12 +83,16 @@ def _log_ratio(
 
 
 def _worst(log_chance: Rowwise, stretches: list[Stretch], step: float, rows: Indices) -> Array:
-    """The highest log chance over some stretches of true values."""
+    """The highest log chance over some stretches of true values.
+
+    Each stops just short of its far end, where the statistic's distribution may be degenerate.
+    """
+    ends = ((near, np.nextafter(far, near)) for near, far in stretches)
     grids = (
         np.unique(
             np.clip(near + np.sign(far - near) * step * _OUTWARDS, min(near, far), max(near, far))
         )
-        for near, far in stretches
+        for near, far in ends
     )
     return np.asarray(np.max([highest(log_chance, grid, rows) for grid in grids], axis=0))
 
