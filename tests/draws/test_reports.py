@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 import replicate as rb
@@ -22,6 +23,7 @@ def test_bounds_are_named(sd, hypothesis, direction, phrases):
     report = rb.assess(rb.from_draws(DRAWS, stats.norm(0, sd)), hypothesis=hypothesis)
     assert report["direction"] == direction
     assert all(phrase in " ".join(str(report).split()) for phrase in phrases)
+    assert len(report.plot(Figure()).axes) == 2 - report["is_bound"]  # a bound has no width curve
 
 
 def test_a_check_and_the_diagnostics_reach_the_report():

@@ -32,11 +32,8 @@ def plot_assessment(report: Assessment, figure: Figure | None = None) -> Figure:
     panels: list[Callable[[Axes], object]] = [
         partial(_plot_part, report, name) for name in informative if name in worst[:2]
     ]
-    if (
-        (family := report.widening)
-        and "tipping_point" in numbers
-        and numbers["direction"] != "neither"
-    ):
+    traceable = numbers.get("direction") in ("for", "against") and not numbers["is_bound"]
+    if (family := report.widening) and traceable and "tipping_point" in numbers:
         found = numbers["tipping_point"], numbers["threshold"], terms
         panels += [lambda ax: plot_widening(family, ax, value, found)]
 
