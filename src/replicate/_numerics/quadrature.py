@@ -23,6 +23,8 @@ SPARE_PANELS = 40_000
 
 NODES, WEIGHTS = legendre.leggauss(16)
 _COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, 15))
+RUNNING = legendre.legval(NODES, legendre.legint(_COEFFICIENTS, lbnd=-1)) / WEIGHTS[:, None]
+"""Within a panel, this matrix takes the mass at each node to the mass up to each node."""
 _ENDS = legendre.legvander(np.array([-1.0, 1.0]), 15) @ _COEFFICIENTS
 _MOMENTS = np.column_stack([WEIGHTS / 2, *_COEFFICIENTS[-2:], *_ENDS])
 _POSITIONS = np.r_[(NODES + 1) / 2, 0, 1]

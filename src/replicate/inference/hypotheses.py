@@ -90,3 +90,10 @@ def require_open(interval: Interval, log_priors: list[float]) -> None:
             f"value={interval} has {'no' if log_priors[0] == -np.inf else 'all the'} prior "
             "probability, so no data can be evidence about it: move an end, or change the prior"
         )
+
+
+def one(hypothesis: object) -> float | Interval:
+    """An `Interval`, or a single value."""
+    if isinstance(hypothesis, Interval):
+        return hypothesis
+    return arguments.single("hypothesis", points(hypothesis, "hypothesis"))

@@ -47,10 +47,10 @@ class Counted(OneGroup):
     def _coordinate_expecting(self, count: Real) -> Real:
         """The u at which so many are expected."""
 
-    def _panel_edges(self, largest: float) -> Array:
-        """Values of u that resolve the likelihood of every count up to the largest."""
+    def _panel_edges(self, expected: float) -> Array:
+        """Values of u that resolve the likelihood of any count that can matter."""
         sized = select(self, shape_of(self), np.asarray(np.argmax(self._size)))
-        grid = sized._count_grid(3.5, largest)
+        grid = sized._count_grid(3.5, largest_count(expected))
         ends = np.exp(-np.r_[0:9:1.5, 9:46:6])
         counts = np.r_[ends, grid, grid[-1] - ends, grid[-1] * 1.1 ** np.arange(60)]
         u = np.asarray(sized._coordinate_expecting(counts))
@@ -61,6 +61,16 @@ class Counted(OneGroup):
         """h(t)."""
 
 
+def largest_count(expected: float) -> float:
+    """The largest count that can matter to a design that expects so many."""
+    return 4 * expected + 100
+
+
+def resolved(nodes: Array, panel_edges: Array) -> Array:
+    """The nodes, with those too far out to change any likelihood brought in, to keep its digits."""
+    return np.clip(nodes, panel_edges[0], max(panel_edges[-1], 30))
+
+
 def log_marginal(
     design: OneGroup, prior: Distribution, count: float
 ) -> Callable[[OneGroup, Real], Real]:
@@ -68,10 +78,10 @@ def log_marginal(
     slow = isinstance(prior, Truncated) or isinstance(design.predictive(prior), Compound)
     if not (slow and isinstance(design, Counted) and count <= MOST_COUNTS):
         return lambda sized, t: sized.predictive(prior).logpdf(t)
-    marks = design._panel_edges(4 * count + 100)
+    marks = design._panel_edges(count)
     rule = integrate_rows(lambda u, _: prior._log_pdf(u), np.union1d(prior._edges, marks))
     held = rule.log_weights > -np.inf
-    u = np.clip(rule.nodes[held], marks[0], max(marks[-1], 30))
+    u = resolved(rule.nodes[held], marks)
     terms = np.array([u, -design._log_partition(u), rule.log_weights[held]])
 
     def summed(t: Array, size: Array) -> Real:

@@ -7,24 +7,18 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from numpy.polynomial import legendre
 from scipy import ndimage
 
 from replicate._numerics.arrays import Array, Real
 from replicate._numerics.peaks import highest
-from replicate._numerics.quadrature import NODES, WEIGHTS
+from replicate._numerics.quadrature import NODES, RUNNING
 from replicate.distributions.difference import Difference, Segment
 from replicate.distributions.quotients import DifferenceQuotient
 from replicate.inference.results import Interval
-from replicate.planning.marginals import MOST_COUNTS, Counted, log_marginal
+from replicate.planning.marginals import MOST_COUNTS, Counted, largest_count, log_marginal, resolved
 from replicate.planning.question import Question, Stretch
 
 TIE = 1e-8  # ratios from these sums that differ by less, relatively, are the same
-# Within a panel, this takes the mass at each node to the mass up to each node.
-_RUNNING = (
-    legendre.legval(NODES, legendre.legint(np.linalg.inv(legendre.legvander(NODES, 15)), lbnd=-1))
-    / WEIGHTS[:, None]
-)
 
 
 class TooLargeError(ValueError):
@@ -55,7 +49,7 @@ def biases(
         return np.asarray((reaches != missing) @ weights / np.sum(weights))
 
     # A coarse survey of every first count finds where, away from the edges, an error is likeliest.
-    survey = np.unique(np.rint(first._count_grid(0.5, 4 * nearest * float(first._size) + 100)))
+    survey = np.unique(np.rint(first._count_grid(0.5, largest_count(nearest * float(first._size)))))
     rough = ndimage.gaussian_filter1d(chances(survey, columns[:: 1 + len(columns) // 24], False), 2)
     worst = []
     for missing, stretches in (True, true), (False, false):
@@ -110,9 +104,7 @@ class Pairs:
                 "over: at that size, plan the contrast as lambda n: rb.Estimate(se=sd / n**0.5)"
             )
         self.marginals = list(map(log_marginal, self.groups, contrast._both, counts))
-        self.marks = [
-            each._panel_edges(4 * n + 100) for each, n in zip(self.groups, counts, strict=True)
-        ]
+        self.marks = [each._panel_edges(n) for each, n in zip(self.groups, counts, strict=True)]
         if hypothesis == contrast._coordinate.back(0.0) and contrast._has_pole_at_zero:
             raise ValueError(
                 f"hypothesis={hypothesis} has no ratio: {DifferenceQuotient.why_unknown}"
@@ -148,7 +140,7 @@ class Pairs:
         first, second = _exp(first + segment.log_masses[0]), _exp(second + segment.log_masses[1])
         panels = second.reshape(len(columns), -1, len(NODES))
         totals = panels.sum(axis=2, keepdims=True)
-        running = (totals.cumsum(axis=1) - totals + panels @ _RUNNING).reshape(second.shape)
+        running = (totals.cumsum(axis=1) - totals + panels @ RUNNING).reshape(second.shape)
         if segment.d > 0:
             return np.asarray(1 - first @ running.T)
         return np.asarray(first @ (totals.sum(axis=1) - running).T)
@@ -161,7 +153,7 @@ class Pairs:
 
         def logs(group: int, x: Array, nodes: Array) -> Array:
             design, marks = self.groups[group], self.marks[group]
-            u = np.clip(nodes, marks[0], max(marks[-1], 30))
+            u = resolved(nodes, marks)
             constant = design._log_base(x) - self.marginals[group](design, x)
             terms = np.array([u, -design._size * design._log_partition(u), np.ones(len(u))])
             return np.asarray(np.c_[x, np.ones(len(x)), constant] @ terms)

@@ -85,8 +85,7 @@ def assess(
     threshold, gamma, epsilon = settings.values()
     belief = belief_of(model, prior, parameter)
     belief._ratio.require_single("an assessment")
-    if hypothesis is not None and not isinstance(hypothesis, Interval):
-        hypothesis = arguments.single("hypothesis", hypotheses.points(hypothesis, "hypothesis"))
+    hypothesis = None if hypothesis is None else hypotheses.one(hypothesis)
     if check is not None and not isinstance(check, (Check, Checks)):
         raise ValueError(
             f"check={check!r:.60} is not a Check: give check_draws(simulated, observed)"

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from replicate import arguments
 from replicate._numerics.arrays import quiet
 from replicate.inference import hypotheses
 from replicate.inference.belief import Belief
@@ -63,8 +62,7 @@ def evidence_table(
         raise ValueError(
             f"beliefs={beliefs!r:.60} is not a dict of beliefs: use from_draws or from_fit"
         )
-    if not isinstance(hypothesis, Interval):
-        hypothesis = arguments.single("hypothesis", hypotheses.points(hypothesis, "hypothesis"))
+    hypothesis = hypotheses.one(hypothesis)
     rows = [_row(name, belief, hypothesis, tipping_points) for name, belief in named.items()]
     return pd.DataFrame(rows, index=list(named), columns=COLUMNS.split())
 
