@@ -4,12 +4,30 @@ import argparse
 import importlib
 import io
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from replicate import commands
+# Each command's module has `add_arguments(parser)`, and `run(arguments)` for its exit status.
+COMMANDS = {
+    "reproduce": (
+        "replicate.commands.reproduce",
+        "Run the notebooks, and write the tables, the ledger, the figures and the report.",
+    ),
+    "verify": (
+        "replicate.commands.verify",
+        "Print the verdict on each of the paper's numbers, without running a notebook.",
+    ),
+    "check": (
+        "replicate.commands.check",
+        "Check a prior of your own: the evidence, conflict with the data, and what would "
+        "overturn it.",
+    ),
+    "plan": (
+        "replicate.commands.plan",
+        "Plan a study: the sample size at which misleading evidence becomes rare.",
+    ),
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -20,17 +38,16 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
     parser = Parser(prog="python -m replicate", description=__doc__)
     subparsers = parser.add_subparsers(required=True, title="commands")
-    for module in pkgutil.iter_modules(commands.__path__):
-        if module.ispkg or module.name.startswith("_"):
-            continue
-        command = importlib.import_module(f"{commands.__name__}.{module.name}")
-        summary = str(command.__doc__).splitlines()[0]
-        subparser = subparsers.add_parser(module.name, help=summary, description=summary)
-        command.add_arguments(subparser)
-        subparser.set_defaults(run=command.run)
-    arguments = parser.parse_args(argv)
+    for name, (module, summary) in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:  # only the command that was asked for is loaded
+            command = importlib.import_module(module)
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    arguments = parser.parse_args(words)
     try:
         status = int(arguments.run(arguments))
         sys.stdout.flush()
