@@ -1,15 +1,27 @@
 """Relative belief inferences, prior-data conflict and robustness to the prior."""
 
-from replicate.distributions.base import Distribution
-from replicate.distributions.mixture import Mixture
-from replicate.distributions.normal_gamma import NormalGamma
-from replicate.distributions.priors import truncate
-from replicate.draws.beliefs import from_draws
-from replicate.draws.check import check_draws
-from replicate.inference.belief import Belief
-from replicate.inference.conflict import Check, LocationScaleCheck
-from replicate.inference.model_check import ModelCheck
-from replicate.inference.results import (
+from replicate.applied.draws.beliefs import from_draws
+from replicate.applied.draws.check import check_draws
+from replicate.applied.models.correlation import Correlation
+from replicate.applied.models.estimate import Estimate
+from replicate.applied.models.likelihood import Model
+from replicate.applied.models.model_check import ModelCheck
+from replicate.applied.models.poisson import Poisson
+from replicate.applied.models.regression import from_fit
+from replicate.applied.models.t_test import TTest
+from replicate.applied.models.two_groups import TwoGroups, compare
+from replicate.applied.planning.bias import Bias
+from replicate.applied.planning.sample_size import SampleSize, sample_size
+from replicate.applied.report.questions import assess
+from replicate.applied.report.report import Assessment
+from replicate.applied.report.table import evidence_table
+from replicate.core.distributions.base import Distribution
+from replicate.core.distributions.mixture import Mixture
+from replicate.core.distributions.normal_gamma import NormalGamma
+from replicate.core.distributions.priors import truncate
+from replicate.core.inference.belief import Belief
+from replicate.core.inference.conflict import Check, LocationScaleCheck
+from replicate.core.inference.results import (
     Bounds,
     Derivative,
     Evidence,
@@ -17,27 +29,15 @@ from replicate.inference.results import (
     Interval,
     Region,
 )
-from replicate.models.base import SamplingModel
-from replicate.models.bernoulli import Bernoulli
-from replicate.models.correlation import Correlation
-from replicate.models.estimate import Estimate
-from replicate.models.finite import FiniteModel
-from replicate.models.likelihood import Model
-from replicate.models.location_scale import NormalLocationScale
-from replicate.models.normal_location import NormalLocation
-from replicate.models.poisson import Poisson
-from replicate.models.regression import from_fit
-from replicate.models.t_test import TTest
-from replicate.models.two_groups import TwoGroups, compare
-from replicate.planning.bias import Bias
-from replicate.planning.sample_size import SampleSize, sample_size
-from replicate.report.questions import assess
-from replicate.report.report import Assessment
-from replicate.report.table import evidence_table
-from replicate.robustness.geometric import GeometricContamination
-from replicate.robustness.informativity import weak_informativity
-from replicate.robustness.linear import LinearContamination
-from replicate.robustness.widening import Repair, Widening
+from replicate.core.models.base import SamplingModel
+from replicate.core.models.bernoulli import Bernoulli
+from replicate.core.models.finite import FiniteModel
+from replicate.core.models.location_scale import NormalLocationScale
+from replicate.core.models.normal_location import NormalLocation
+from replicate.core.robustness.geometric import GeometricContamination
+from replicate.core.robustness.informativity import weak_informativity
+from replicate.core.robustness.linear import LinearContamination
+from replicate.core.robustness.widening import Repair, Widening
 
 __all__ = [
     "Assessment",

@@ -11,20 +11,20 @@ from typing import NoReturn
 # Each command's module has `add_arguments(parser)`, and `run(arguments)` for its exit status.
 COMMANDS = {
     "reproduce": (
-        "replicate.commands.reproduce",
+        "replicate.paper.reproduce",
         "Run the notebooks, and write the tables, the ledger, the figures and the report.",
     ),
     "verify": (
-        "replicate.commands.verify",
+        "replicate.paper.verify",
         "Print the verdict on each of the paper's numbers, without running a notebook.",
     ),
     "check": (
-        "replicate.commands.check",
+        "replicate.applied.commands.check",
         "Check a prior of your own: the evidence, conflict with the data, and what would "
         "overturn it.",
     ),
     "plan": (
-        "replicate.commands.plan",
+        "replicate.applied.commands.plan",
         "Plan a study: the sample size at which misleading evidence becomes rare.",
     ),
 }

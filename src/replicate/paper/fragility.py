@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 import replicate as rb
-from replicate._numerics.arrays import Real
-from replicate.inference.model import BaseModel
+from replicate.core.inference.model import BaseModel
+from replicate.core.numerics.arrays import Real
 from replicate.paper.notebook import say, show
 from replicate.paper.section import Section
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate import display
+from replicate.core import display
 from replicate.paper.ledger import Entry
 from replicate.paper.parts import Pair, Part, Values
 

@@ -4,12 +4,10 @@ from replicate.plots.beliefs import plot_belief
 from replicate.plots.canvas import COLOURS, style
 from replicate.plots.checks import plot_check, plot_checks
 from replicate.plots.curves import plot_path, plot_sample_size
-from replicate.plots.overview import plot_assessment
 from replicate.plots.widths import plot_widening
 
 __all__ = [
     "COLOURS",
-    "plot_assessment",
     "plot_belief",
     "plot_check",
     "plot_checks",

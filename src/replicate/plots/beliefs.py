@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from replicate._numerics.arrays import Real, quiet
-from replicate.display import from_log, percent, show
-from replicate.inference.belief import Belief
-from replicate.inference.results import Interval, Region
-from replicate.inference.terms import Terms
+from replicate.applied.report.terms import Terms
+from replicate.core.display import from_log, percent, show
+from replicate.core.inference.belief import Belief
+from replicate.core.inference.results import Interval, Region
+from replicate.core.numerics.arrays import Real, quiet
 from replicate.plots.canvas import (
     COLOURS,
     STEPS,

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from replicate._numerics.curves import TIE
-from replicate.display import from_log, show
-from replicate.inference.conflict import Check
+from replicate.core.display import from_log, show
+from replicate.core.inference.conflict import Check
+from replicate.core.numerics.curves import TIE
 from replicate.plots.canvas import (
     COLOURS,
     STEPS,

@@ -8,10 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from replicate._numerics.arrays import Array
-from replicate.display import from_log
-from replicate.inference.results import Interval
-from replicate.planning.sample_size import SampleSize
+from replicate.applied.planning.sample_size import SampleSize
+from replicate.core.display import from_log
+from replicate.core.inference.results import Interval
+from replicate.core.numerics.arrays import Array
+from replicate.core.robustness.path import Contamination
 from replicate.plots.canvas import (
     COLOURS,
     key,
@@ -20,7 +21,6 @@ from replicate.plots.canvas import (
     ratio_axis,
     style,
 )
-from replicate.robustness.path import Contamination
 
 
 @style()

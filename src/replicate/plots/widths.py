@@ -9,13 +9,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from replicate._numerics.arrays import Array, Function, quiet
-from replicate.inference.results import Interval
-from replicate.inference.terms import Terms
+from replicate.applied.report import words
+from replicate.applied.report.terms import Terms
+from replicate.core.inference.results import Interval
+from replicate.core.numerics.arrays import Array, Function, quiet
+from replicate.core.robustness.tipping import Width
+from replicate.core.robustness.widening import Widening
 from replicate.plots.canvas import COLOURS, key, label, new_figure, ratio_axis, style
-from replicate.report import words
-from replicate.robustness.tipping import Width
-from replicate.robustness.widening import Widening
 
 
 @style()

@@ -1,0 +1,1 @@
+"""The commands `check` and `plan`, with their parsers of priors, hypotheses and files."""

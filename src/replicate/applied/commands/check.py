@@ -1,0 +1,55 @@
+"""The command `check`: from its options to a report."""
+
+import argparse
+from dataclasses import replace
+
+import replicate as rb
+from replicate.applied.commands import _data, _options
+from replicate.applied.commands._parsing import parse_hypothesis
+
+SETTINGS = {
+    "threshold": "the tail probability at or below which there is a conflict (default 0.05)",
+    "gamma": "the posterior probability of the relative belief region (default 0.95)",
+    "epsilon": "the weight that another prior may have (default 0.1)",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for entry, sub in _options.for_each_model(parser, list(_options.MODELS), "Check a prior for"):
+        ranges = 'a value, or a range such as ">0.3", "<0" or "-0.1..0.1"'
+        sub.add_argument("--hypothesis", metavar="VALUE", help=ranges)
+        if entry.model.parameters:
+            subject = "what the estimate and the hypothesis are about (default mean)"
+            sub.add_argument("--parameter", choices=entry.model.parameters, help=subject)
+        if entry.contrasts:
+            how = "how to compare two groups (default difference)"
+            priors = "" if entry.joint else "; give --prior once or twice"
+            sub.add_argument("--compare", choices=entry.contrasts, help=how + priors)
+        _data.add_arguments(sub, entry)
+        report = sub.add_argument_group("the report")
+        for setting, meaning in SETTINGS.items():
+            report.add_argument(f"--{setting}", type=float, help=meaning)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    hypothesis = None if arguments.hypothesis is None else parse_hypothesis(arguments.hypothesis)
+    _options.priors(arguments, 2)  # so that a mistyped prior is named before a long read
+    models, source = _data.models(arguments)
+    choice = _options.given(arguments, "parameter").values()
+    pairs = zip(models, _options.priors(arguments, len(models)), strict=True)
+    belief, *other = (model.update(prior, *choice) for model, prior in pairs)
+    by, names = (
+        getattr(arguments, "compare", None),
+        source.numbers.get("groups", ("first", "second")),
+    )
+    if other:
+        belief = rb.compare(belief, other[0], by.replace("-", "_") if by else "difference", names)
+    elif by and "groups" not in source.numbers:
+        raise ValueError("--compare needs two groups: add --by COLUMN, or two of each statistic")
+    outcome = _data.outcome(arguments, source.numbers.get("column"))
+    settings = _options.given(arguments, *SETTINGS)
+    report = rb.assess(belief, hypothesis=hypothesis, outcome=outcome, names=names, **settings)
+    report = replace(report, sections=(source, *report.sections))
+    _options.save(arguments.plot, report.plot)
+    print(report.to_json() if arguments.json else report)
+    return 0

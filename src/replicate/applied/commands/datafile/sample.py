@@ -1,0 +1,202 @@
+"""Turn the chosen columns into a sample: numbers or outcomes, differences, groups."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from replicate.applied.commands.datafile import summaries
+from replicate.applied.commands.datafile.cells import Cells, Floats, Kind, Mask
+from replicate.applied.commands.datafile.layout import fold, listed
+from replicate.applied.commands.datafile.table import Table
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+MOST_OBSERVATIONS = 50_000_000  # that a column of frequencies may stand for
+
+
+@dataclass(frozen=True)
+class Group:
+    """A group's label (None without `by`), its values, and any exposures, trials or partners."""
+
+    label: str | None
+    values: Floats
+    beside: Floats | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What was read from a file.
+
+    Attributes
+    ----------
+    groups
+        One group, or two with `by`. None is empty.
+    column, header_line
+        The column's name as the file spells it, and its line; None and 0 without a header.
+    missing
+        How many rows were left out for a missing cell.
+    other_groups
+        How many rows were left out for each label that is not in `groups`.
+    outcomes, sheet
+        The labels of a failure and of a success, if they occur; and a workbook's sheet.
+    """
+
+    groups: tuple[Group, ...]
+    column: str | None
+    header_line: int
+    missing: int
+    other_groups: dict[str, int]
+    outcomes: tuple[str, ...]
+    sheet: str | None
+
+
+def read_sample(
+    data: str | Path,
+    column: str | None = None,
+    *,
+    kind: Kind = "numbers",
+    decimal: str | None = None,
+    success: str | None = None,
+    minus: str | None = None,
+    by: str | None = None,
+    groups: Sequence[str] | None = None,
+    exposure: str | None = None,
+    paired: str | None = None,
+    count: str | None = None,
+    trials: str | None = None,
+    failures: str | None = None,
+    missing: Sequence[str] = (),
+    sheet: str | None = None,
+) -> Sample:
+    """Read a sample. The parameters are the command's options, which the errors name.
+
+    Parameters
+    ----------
+    data, column
+        A file, a pipe or "-" for standard input; and a column's name, unless it is the only one.
+    kind
+        What the cells hold. Outcomes become 1 and 0; counts are whole and not negative.
+    decimal
+        "." or ",", where the file leaves the decimal mark in doubt.
+    success
+        The outcome that counts as 1, unless they are 0/1, true/false or yes/no.
+    minus, exposure, paired
+        A column to subtract, row by row; a column of exposures; a second column of numbers.
+    count, trials, failures
+        A column of each row's frequency, or "1"; and for counts of successes, one of the others.
+    by, groups
+        A column of labels, and one or two of them. The default is its only two, in ascending order.
+    missing, sheet
+        Further codes for a missing value; and a workbook's sheet, by default its first.
+
+    Raises
+    ------
+    ValueError
+        With the file, the line and the cause, where the file is faulty or ambiguous.
+    """
+    if groups is not None and by is None:
+        raise ValueError("--groups chooses among the labels of a column: add --by COLUMN")
+    if trials or failures:
+        if count or success or (trials and failures):
+            raise ValueError("give only one of --trials, --failures, and --count or --success")
+        kind = "counts"
+    if success is not None and kind != "outcomes":
+        raise ValueError(f"--success is for outcomes, and this model takes {kind}")
+    given = {"column": column, "minus": minus, "by": by, "exposure": exposure, "with": paired}
+    given |= {"count": None if count == "1" else count, "trials": trials, "failures": failures}
+    names = {f"--{option}": name for option, name in given.items() if name is not None}
+    with _as_text(data, sheet) as (path, sheet):
+        table = Table(path, names, None, "\t") if sheet else Table(path, names, decimal)
+        cells = Cells(table, kind, success, missing, "." if sheet else decimal)
+        first = values = cells.values("--column")
+        if not (count or trials or failures):
+            summaries.refuse_table_of_counts(table, kind == "outcomes")
+        if minus is not None:
+            values = values - cells.values("--minus")
+        beside = None if exposure is None else cells.exposures(values)
+        beside = beside if paired is None else cells.values("--with")
+        beside = cells.trials(values) if trials or failures else beside
+        times = cells.counts("--count") if "--count" in names else None
+        complete = ~np.any([np.isnan(x) for x in (values, beside, times) if x is not None], axis=0)
+        members, others = ([(None, complete)], {}) if by is None else cells.groups(groups)
+        kept = [member & complete for _, member in members]
+        if kind != "outcomes" and count != "1":
+            summaries.refuse_totals(table, first, kept)
+        found = [
+            _group(label, keep, values, beside, times)
+            for (label, _), keep in zip(members, kept, strict=True)
+        ]
+    left_out = (
+        len(values) - cells.empty_rows - sum(others.values()) - sum(map(np.count_nonzero, kept))
+    )
+    return Sample(
+        tuple(found), table.name, table.header.line, int(left_out), others, cells.outcomes, sheet
+    )
+
+
+def _group(
+    label: str | None, keep: Mask, values: Floats, beside: Floats | None, times: Floats | None
+) -> Group:
+    """The rows to keep, each as many times as it occurs."""
+    if times is not None and times[keep].sum() > MOST_OBSERVATIONS:
+        raise ValueError(f"--count adds up to over {MOST_OBSERVATIONS:,}: give summary statistics")
+    rows = keep if times is None else np.flatnonzero(keep).repeat(times[keep].astype(int))
+    if not (chosen := values[rows]).size:
+        whose = "" if label is None else f" of the group {label!r}"
+        raise ValueError(f"every row{whose} has a missing cell or a count of 0, so none is left")
+    return Group(label, chosen, None if beside is None else beside[rows])
+
+
+@contextmanager
+def _as_text(data: str | Path, sheet: str | None) -> Iterator[tuple[Path, str | None]]:
+    """A text file that can be read more than once, and the sheet that it came from, if any.
+
+    Errors raised meanwhile get the source's name.
+    """
+    source, path = "standard input" if data == "-" else data, Path(data)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, "copy")
+            if path.suffix.lower() in WORKBOOKS:
+                sheet, *others = _copy_sheet(path, sheet, copy)
+                hint = f"; --sheet also takes {listed(others)}" * bool(others)
+                source = f"{data} (sheet {sheet!r}{hint})"
+                yield copy, sheet
+            elif sheet is not None:
+                raise ValueError("--sheet is for a workbook, whose name ends in .xlsx")
+            elif data != "-" and path.is_file():
+                yield path, None
+            else:
+                stream = nullcontext(sys.stdin.buffer) if data == "-" else path.open("rb")
+                with stream as pipe, copy.open("wb") as file:
+                    shutil.copyfileobj(pipe, file)
+                yield copy, None
+    except UnicodeDecodeError:
+        raise ValueError(
+            f"{source}: its encoding is not UTF-8 (it may be Windows-1252 or UTF-16): save it as "
+            "CSV UTF-8, or as .xlsx"
+        ) from None
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
+
+
+def _copy_sheet(workbook: Path, sheet: str | None, copy: Path) -> list[str]:
+    """Write one sheet as text between tabs, and return its name and then the others'."""
+    import pandas as pd
+    from python_calamine import CalamineError
+
+    try:
+        with pd.ExcelFile(workbook, engine="calamine") as book:
+            names = list(map(str, book.sheet_names))
+            if not (found := [name for name in names if fold(name) == fold(sheet or names[0])]):
+                raise ValueError(f"no sheet is named {sheet!r} (--sheet): it has {listed(names)}")
+            cells = pd.read_excel(book, found[0], header=None, dtype=object, na_filter=False)
+    except CalamineError as error:
+        raise ValueError(f"it cannot be read as a workbook ({error}): save it again") from None
+    cells.to_csv(copy, sep="\t", header=False, index=False)
+    return sorted(names, key=lambda name: name != found[0])

@@ -1,0 +1,162 @@
+"""The command `plan`: from its options to a sample size, in words or as JSON."""
+
+import argparse
+import json
+import math
+import sys
+import textwrap
+import time
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import replicate as rb
+from replicate.applied.commands import _options
+from replicate.applied.commands._parsing import parse_hypothesis
+from replicate.applied.planning.bias import Design
+from replicate.applied.report.report import WIDTH
+from replicate.applied.report.words import describe_prior
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SETTINGS = {
+    "against": "the most that the bias against, or one minus the power, may be (default 0.05)",
+    "in_favour": "the most that the bias in favour, or the type I error, may be (default 0.1)",
+    "cutoff": "the Bayes factor that counts as evidence in favour (default 1)",
+    "probability": "for a range, the posterior probability that does so, such as 0.975",
+}
+UNITS = {"poisson": "units of exposure", "correlation": "pairs", "t-test": "values or pairs"}
+PATIENCE = 2  # seconds, after which a terminal is shown the search's progress
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    names = [name for name in _options.MODELS if name not in ("location-scale", "estimate")]
+    for entry, sub in _options.for_each_model(parser, names, "Plan a study of"):
+        sub.add_argument("--hypothesis", required=True, help='a value, or a range such as "<0"')
+        least = "the least difference from the value, or from the range's edge, that matters"
+        sub.add_argument("--delta", type=float, required=True, help=least)
+        for name, meaning in SETTINGS.items():
+            sub.add_argument(f"--{name.replace('_', '-')}", type=float, help=meaning)
+        if entry.model in (rb.TTest, rb.Bernoulli, rb.Poisson):
+            two = sub.add_argument_group("for two groups")
+            two.add_argument(
+                "--two-groups", action="store_true", help="compare the first with the second"
+            )
+            two.add_argument(
+                "--allocation", type=float, help="the first's size over the second's (default 1)"
+            )
+        if entry.model in (rb.Bernoulli, rb.Poisson):
+            true = "the true value in the second group; with several, the plan holds at each"
+            two.add_argument("--baseline", type=float, nargs="+", help=true)
+            two.add_argument("--compare", choices=entry.contrasts, help="how (default difference)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    two_groups = getattr(arguments, "two_groups", False)
+    if not two_groups and (stray := _options.given(arguments, "baseline", "allocation", "compare")):
+        raise ValueError(f"--{next(iter(stray))} is for two groups: add --two-groups")
+    pair = two_groups and arguments.model != "t-test"
+    if pair and arguments.baseline is None:
+        raise ValueError("add --baseline, the true value that you expect in the second group")
+    priors = _options.priors(arguments, 1 + pair)
+    prior, start = tuple(priors) if pair else priors[0], time.monotonic()
+
+    def design(n: int) -> Design:
+        if sys.stderr.isatty() and time.monotonic() > start + PATIENCE:
+            print(f"Trying a size of {n:,}".ljust(40), end="\r", file=sys.stderr)
+        return _design(arguments, n)
+
+    hypothesis, settings = (
+        parse_hypothesis(arguments.hypothesis),
+        _options.given(arguments, *SETTINGS, "baseline"),
+    )
+    try:
+        plan = rb.sample_size(design, prior, hypothesis, arguments.delta, **settings)
+    finally:
+        print(" " * 40 * sys.stderr.isatty(), end="\r" * sys.stderr.isatty(), file=sys.stderr)
+    _options.save(arguments.plot, partial(_draw, plan))
+    if arguments.json:
+        numbers = {key: getattr(plan, key) for key in ("n", "against", "in_favour", "checked_to")}
+        sizes = (
+            {"first_n": _first_size(arguments, plan.n), "second_n": plan.n} if two_groups else {}
+        )
+        print(json.dumps(numbers | sizes, indent=2))
+    else:
+        lines = [*_findings(arguments, plan), f"Prior: {describe_prior(prior)}."]
+        print("\n".join(textwrap.fill(line, WIDTH, subsequent_indent="  ") for line in lines))
+    return 0
+
+
+def _design(arguments: argparse.Namespace, n: int) -> Design:
+    """The study with n in its only group, or in its second."""
+    model, known = _options.MODELS[arguments.model].model, _options.given(arguments, "sd")
+    if not getattr(arguments, "two_groups", False):
+        one: Design = model(n, **known) if known else model.of_size(n)
+        return one
+    if model is rb.TTest:
+        return rb.TTest(_first_size(arguments, n), n)
+    first, second = model.of_size(_first_size(arguments, n)), model.of_size(n)
+    by: Any = (arguments.compare or "difference").replace("-", "_")
+    return rb.TwoGroups(first, second, by)
+
+
+def _first_size(arguments: argparse.Namespace, n: int) -> int:
+    allocation = 1 if arguments.allocation is None else arguments.allocation
+    if not 0.01 <= allocation <= 100:
+        raise ValueError(f"--allocation {allocation:g} is not allowed: give from 0.01 to 100")
+    return math.ceil(allocation * n - 1e-9)
+
+
+def _findings(arguments: argparse.Namespace, plan: rb.SampleSize) -> list[str]:
+    """The size and the two biases, in a trial's own words if the hypothesis is a range."""
+    question, (against, in_favour), design = plan.question, plan.targets, plan.designs[plan.n]
+    size = f"{plan.n:,} {UNITS.get(arguments.model, 'values')}"
+    if getattr(arguments, "two_groups", False):
+        first, unit = (
+            _first_size(arguments, plan.n),
+            " units of exposure" * (arguments.model == "poisson"),
+        )
+        size = f"{first:,}{unit} in each of two groups"
+        size = (
+            size
+            if first == plan.n
+            else f"{first:,}{unit} in the first group and {plan.n:,} in the second"
+        )
+    claim = design.terms(getattr(design, "parameter", "")).claim(question.hypothesis)
+    rule = f"a Bayes factor of at least {question.cutoff:g}"
+    rule = (
+        f"a posterior probability of at least {question.probability:g}"
+        if question.probability
+        else rule
+    )
+    lines = [f"The study needs {size}.", f"It decides that {claim} if the data give that {rule}."]
+    if is_range := isinstance(question.hypothesis, rb.Interval):
+        lines += [
+            f"Power: {1 - plan.against:.4g} (target {1 - against:g}). That is the least chance of "
+            f"that decision when it is true by {question.delta:g} or more.",
+            f"Type I error: {plan.in_favour:.4g} (target {in_favour:g}). That is the largest "
+            "chance of that decision when it is false, or on its edge.",
+        ]
+    else:
+        lines += [
+            f"Bias against: {plan.against:.4g} (target {against:g}). That is the chance of a Bayes "
+            f"factor of at most {question.cutoff:g} when that is true.",
+            f"Bias in favour: {plan.in_favour:.4g} (target {in_favour:g}). That is the largest "
+            f"chance of that decision when it is wrong by {question.delta:g} or more.",
+        ]
+    if baselines := getattr(arguments, "baseline", None):
+        listed = " or ".join(f"{each:g}" for each in baselines)
+        lines += [f"Both take the second group's true value to be {listed}."]
+        values, _, errors, _ = plan.drift()
+        if risky := [row for row in zip(values, errors, strict=True) if row[1] > 2 * in_favour]:
+            value, error = min(risky, key=lambda row: abs(row[0] - baselines[0]))
+            name = "type I error" if is_range else "bias in favour"
+            lines[-1] += (
+                f" If it is {value:.3g}, the {name} is {error:.2g}: --plot FILE shows more."
+            )
+    return [*lines, f"Both targets also held at the larger sizes tried, up to {plan.checked_to:,}."]
+
+
+def _draw(plan: rb.SampleSize, figure: "Figure") -> None:
+    figure.set_size_inches(7.4, 3.8)
+    plan.plot(figure.add_subplot())

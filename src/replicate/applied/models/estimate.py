@@ -1,0 +1,195 @@
+"""An estimate with a standard error: from a paper, from raw data, or from a regression."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from replicate import formulas
+from replicate.applied.models.model_check import Summary
+from replicate.applied.report.terms import Terms
+from replicate.core import arguments, display
+from replicate.core.display import show
+from replicate.core.distributions.base import Distribution
+from replicate.core.distributions.compound import Convolution
+from replicate.core.distributions.families import Gaussian, Normal, StudentT
+from replicate.core.distributions.tabulated import on
+from replicate.core.inference.conflict import Check
+from replicate.core.models.base import SamplingModel
+from replicate.core.models.normal_location import coordinate_near
+from replicate.core.numerics.arrays import Real, quiet
+from replicate.core.numerics.coordinates import Coordinate, Log, Shift
+from replicate.core.numerics.unimodal import NormalKernel, StudentKernel, Unimodal
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate(SamplingModel):
+    """An estimate of θ, such that (estimate − θ)/se is t with `df` degrees of freedom.
+
+    Any continuous prior works. The check takes the standard error as given.
+
+    Parameters
+    ----------
+    value : float, optional
+        The estimate. Leave it out for a design without data.
+    se : float
+        Its standard error.
+    df : float
+        The degrees of freedom of that standard error. By default the estimate is normal.
+    log : bool
+        Whether θ is a ratio, and `se` the standard error of the estimate's log. The value, the
+        prior and the hypothesis stay on the ratio's own scale, so "no effect" is 1, and
+        N(0, 0.35²) for the log is `stats.lognorm(0.35)`.
+    parameter : str, optional
+        What θ is, in words.
+
+    Examples
+    --------
+    >>> rb.Estimate(2.1, se=0.9, df=8).update(stats.norm(0, 2)).evidence(0)
+    Evidence(value=0, ratio=0.3632, strength=0.04149)
+    >>> hazard_ratio = rb.Estimate.from_interval(0.74, 0.92, log=True)
+    >>> round(hazard_ratio.update(stats.lognorm(0.35)).ratio(1), 4)
+    0.0185
+    """
+
+    value: Real | None = None
+    se: float = np.nan
+    df: float = np.inf
+    log: bool = False
+    parameter: str = ""
+    statistic = "the estimate"
+    _linear_in_data = True
+
+    def __post_init__(self) -> None:
+        allowed = arguments.positive if self.log else arguments.real
+        df = arguments.within("df", self.df, 1, np.inf, "give 1 or more, or leave it out")
+        arguments.store(
+            self,
+            value=None if self.value is None else allowed("value", self.value),
+            se=arguments.single("se", arguments.positive("se", self.se)),
+            df=arguments.single("df", df),
+        )
+        name = self.parameter or ("the ratio" if self.log else "the parameter")
+        vars(self).update(parameter=name, support=(0 if self.log else -np.inf, np.inf))
+
+    @classmethod
+    def from_interval(
+        cls, low: float, high: float, level: float = 0.95, log: bool = False, df: float = np.inf
+    ) -> Self:
+        """The model for a confidence interval that is symmetric, or with `log` so in its logs."""
+        ends = np.ravel((arguments.positive if log else arguments.real)("an end", [low, high]))
+        if not ends[0] < ends[1]:
+            raise ValueError(f"the interval from {low} to {high} is empty: give low < high")
+        ends, df = np.log(ends) if log else ends, cls(se=1, df=df).df
+        width = 2 * float(stats.t.isf((1 - arguments.share("level", level)) / 2, df))
+        return cls(
+            np.exp(ends.mean()) if log else ends.mean(), float(np.ptp(ends)) / width, df, log
+        )
+
+    @classmethod
+    @quiet
+    def from_sample(
+        cls,
+        x: ArrayLike,
+        y: ArrayLike | None = None,
+        by: Literal["difference", "ratio"] = "difference",
+        exposure: ArrayLike | tuple[ArrayLike, ArrayLike] | None = None,
+    ) -> Self:
+        """The model for the mean of `x`, or for how it differs from that of `y`.
+
+        The standard error comes from the data alone, so the groups may have unequal spreads, and
+        counts any variance. For pairs, give their differences as `x`.
+
+        Parameters
+        ----------
+        x, y : array
+        by : {"difference", "ratio"}
+            The mean of `x` less that of `y`, as in Welch's test; or the one over the other.
+        exposure : array, or a pair of arrays
+            That of each count in `x`, and in `y`. The means then become rates.
+        """
+        if by not in ("difference", "ratio") or (by == "ratio" and y is None):
+            raise ValueError(f"by={by!r} is not allowed: give 'difference', or 'ratio' and y too")
+        given = {"x": x} if y is None else {"x": x, "y": y}
+        exposures = [exposure] * len(given) if y is None or exposure is None else exposure
+        if not isinstance(exposures, (list, tuple)) or len(exposures) != len(given):
+            raise ValueError("exposure is not a pair: give that of x and that of y")
+        (first, *others), described = zip(
+            *map(_summary, given, given.values(), exposures), strict=True
+        )
+        noun = "mean" if exposure is None else "rate"
+        if by == "ratio" and min(first.value, others[0].value) <= 0:
+            raise ValueError(
+                f"a {noun} is not positive, so there is no ratio: give by='difference'"
+            )
+        summary: Summary = first.against(others[0], by) if others else first
+        if not summary.se > 1e-14 * abs(first.value) * (not summary.log):
+            raise ValueError(
+                f"there is no variation in {' or '.join(given)}: give values that differ"
+            )
+        name = f"the {by} {'of' if summary.log else 'in'} {noun}s" if others else f"the {noun}"
+        terms = Terms(f"the {noun}", by if others else "", described)
+        return cls(summary.value, summary.se, summary.df, summary.log, name)._keeping(None, terms)
+
+    @classmethod
+    def of_size(cls, n: int) -> Self:
+        """Refused, since a design must say how its standard error falls with its size."""
+        raise ValueError("the design needs se: give lambda n: rb.Estimate(se=sd / n**0.5)")
+
+    @property
+    def observed(self) -> Real:
+        """The estimate, or with `log` its log."""
+        return np.log(self.mle) if self.log else self.mle
+
+    @property
+    def mle(self) -> Real:
+        """The estimate."""
+        return self._data("value")
+
+    @quiet
+    def sampling(self, theta: ArrayLike) -> Distribution:
+        """`observed` is normal or t about θ, or with `log` about its log."""
+        centre = np.log(self._theta(theta)) if self.log else self._theta(theta)
+        return Normal(centre, self.se) if self.df == np.inf else StudentT(self.df, centre, self.se)
+
+    def check_prior(self, prior: object, *, invariant: bool = False) -> Check:
+        """Check whether the prior conflicts with the data, as `SamplingModel.check_prior` says."""
+        return replace(super().check_prior(prior), in_logs=self.log)
+
+    def describe(self) -> str:
+        """The data in words."""
+        value = show(float(self.mle), np.inf if self.log else self.se)
+        freedom = f" on {self.df:.4g} degrees of freedom" * (self.df < np.inf)
+        error = f"{'whose log has' if self.log else 'with'} a standard error of {show(self.se)}"
+        return f"an estimate of {value}, {error}{freedom}"
+
+    def _predictive(self, prior: Distribution) -> Distribution:
+        prior = on(self._coordinate(None), prior)
+        if isinstance(prior, Gaussian) and self.df == np.inf:
+            return Normal(*formulas.normal_predictive(prior._mu, prior.sigma, self.se))
+        return Convolution(prior, self.se, self.df)
+
+    def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> Unimodal:
+        peak = coordinate.forward(self.mle)
+        if self.df == np.inf:
+            return NormalKernel(peak, self.se)
+        return StudentKernel(self.df, peak, self.se)
+
+    def _coordinate(self, prior: Distribution | None) -> Coordinate:
+        if self.log:
+            return Log()
+        return coordinate_near(self.mle, self.se, prior) if prior else Shift()
+
+
+def _summary(name: str, values: ArrayLike, exposure: object) -> tuple[Summary, str]:
+    """The mean or the rate of one sample, which is checked first, and the sample in words."""
+    x = arguments.sample(values, 2, name)
+    if exposure is None:
+        mean = Summary.of_sample(x)
+        return mean, display.sample(len(x), mean.value, mean.se * len(x) ** 0.5)
+    each = arguments.exposures(exposure, x)
+    arguments.positive("the total exposure", each.sum())
+    rate = Summary.of_sample(x, each)
+    return rate, f"{len(x):,} counts with a rate of {show(rate.value)}"

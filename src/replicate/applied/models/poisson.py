@@ -1,0 +1,123 @@
+"""Events in an exposure: counts, and exponential survival times."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from replicate.applied.models import model_check
+from replicate.applied.planning.marginals import Counted
+from replicate.core import arguments
+from replicate.core.display import counted, number
+from replicate.core.distributions.base import Distribution
+from replicate.core.distributions.counts import MixedPoisson, NegativeBinomial, PoissonCount
+from replicate.core.distributions.families import Gamma
+from replicate.core.distributions.tabulated import on
+from replicate.core.models.base import SamplingModel
+from replicate.core.numerics.arrays import Array, Real
+from replicate.core.numerics.coordinates import Coordinate, Log
+from replicate.core.numerics.unimodal import GammaKernel
+
+
+@dataclass(frozen=True, eq=False)
+class Poisson(SamplingModel, Counted):
+    """A rate λ of events per unit of exposure: their number is Poisson(λ · exposure).
+
+    The conjugate prior is `stats.gamma(shape, scale=1 / rate)`, and any other continuous prior on
+    the positive numbers works too. For exponential survival, give the deaths and the total time at
+    risk; the check then takes that time as fixed.
+
+    Parameters
+    ----------
+    events : int, optional
+        The total number of events. Leave it out for a design without data.
+    exposure : float
+        The total time, area or number of units in which they were counted.
+
+    Examples
+    --------
+    >>> model, prior = rb.Poisson(events=165, exposure=190.5), stats.gamma(20, scale=1 / 40)
+    >>> round(model.check_prior(prior).tail_probability, 4)
+    0.0074
+    >>> round(model.update(prior).ratio(0.8), 2)
+    41.06
+    """
+
+    events: Real | None = None
+    exposure: Real = 1.0
+    parameter = "the rate"
+    statistic = "the number of events"
+    support = (0, np.inf)
+    broadcasts = True
+
+    def __post_init__(self) -> None:
+        events = None if self.events is None else arguments.count("events", self.events, 0)
+        arguments.store(self, events=events, exposure=arguments.positive("exposure", self.exposure))
+
+    @classmethod
+    def from_sample(cls, counts: ArrayLike, exposure: ArrayLike | None = None) -> Self:
+        """The model for some `counts`. `exposure` is that of each count, by default 1."""
+        counts = arguments.sample(arguments.count("counts", counts, 0), name="counts")
+        each = arguments.exposures(1 if exposure is None else exposure, counts)
+        model = cls(counts.sum(), each.sum())
+        return model._keeping(model_check.of_counts(counts, each))
+
+    @classmethod
+    def of_size(cls, n: int) -> Self:
+        """The design with an exposure of n and no data."""
+        return cls(exposure=n)
+
+    @property
+    def observed(self) -> Real:
+        """The number of events."""
+        return self._data("events")
+
+    @property
+    def mle(self) -> Real:
+        """Events per unit of exposure."""
+        return self.observed / self.exposure
+
+    @property
+    def standard_error(self) -> Real:
+        """That of the observed rate."""
+        return (self.mle / self.exposure) ** 0.5
+
+    def sampling(self, rate: ArrayLike) -> PoissonCount:
+        """T ~ Poisson(λ · exposure)."""
+        return PoissonCount(self._theta(rate) * self.exposure)
+
+    def _predictive(self, prior: Distribution) -> Distribution:
+        if type(prior) is Gamma:
+            return NegativeBinomial(prior.shape, self.exposure / prior.rate)
+        return MixedPoisson(on(Log(), prior), self.exposure)
+
+    @property
+    def assumption(self) -> str:
+        """That of a Poisson process."""
+        return "events occur independently, at one constant rate"
+
+    def describe(self) -> str:
+        """The data in words."""
+        events, rate = counted(self.observed, "event"), number(self.mle, 3)
+        return f"{events} in an exposure of {self.exposure:.10g} (a rate of {rate})"
+
+    def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> GammaKernel:
+        return GammaKernel(self.observed, self.exposure)
+
+    @property
+    def _size(self) -> Real:
+        return self.exposure
+
+    def _log_partition(self, u: Real) -> Real:
+        return np.exp(u)
+
+    def _log_base(self, counts: Real) -> Real:
+        return counts * np.log(self.exposure) - special.gammaln(counts + 1)
+
+    def _count_grid(self, step: float, largest: float) -> Array:
+        return np.asarray(np.arange(0, largest**0.5 + step, step / 2) ** 2)
+
+    def _coordinate_expecting(self, count: Real) -> Real:
+        return np.log(count / self.exposure)

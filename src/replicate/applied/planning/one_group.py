@@ -1,0 +1,110 @@
+"""The biases of a design with one statistic.
+
+As a function of the statistic, the ratio of a hypothesis has one peak in each of the library's
+models, so the values that favour it form an interval. Both biases are probabilities of that.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from replicate.applied.planning.marginals import OneGroup, log_marginal
+from replicate.applied.planning.question import Question, Stretch
+from replicate.core.distributions.base import Distribution
+from replicate.core.distributions.truncated import Truncated
+from replicate.core.inference.results import Interval
+from replicate.core.numerics.arrays import Array, Function, Indices, Real
+from replicate.core.numerics.curves import TIE
+from replicate.core.numerics.peaks import Rowwise, highest, interval_above
+from replicate.core.numerics.special import log_difference
+from replicate.core.numerics.values import select, shape_of
+
+_OUTWARDS = np.r_[0, 4.0 ** np.arange(-5, 5), 1e4, 1e8]
+
+
+def biases(design: OneGroup, question: Question) -> Array:
+    """Both biases. The design's size may be an array, of which `row` picks entries."""
+    shape, hypothesis = shape_of(design), question.hypothesis
+    rows, at = np.arange(int(np.prod(shape))), partial(select, design, shape)
+    true, false = question.when_true(question.prior), question.when_false(question.prior)
+    typical = at(rows)._given(typical_value(question))
+    scale, level = typical._coordinate, question.log_level  # the search is on that scale
+    ratio = _log_ratio(design, question, float(np.max(typical._centre)))
+
+    def log_ratio(u: Real, row: Indices) -> Real:
+        return ratio(at(row), scale.back(u))
+
+    where = typical._centre, typical._spread, *map(scale.forward, typical.support())
+    low, high = interval_above(log_ratio, level - TIE, rows, *where, whole=typical.discrete)
+    if not shape:
+        _require_one_peak(lambda t: log_ratio(t, rows) - level, typical, low, high)
+    first, last = low, high
+    if typical.discrete and not isinstance(hypothesis, Interval):
+        # A count whose ratio is the cutoff belongs to both biases of a value.
+        ends = np.clip([low + 0.5, high - 0.5], 0, np.minimum(typical.support()[1], 1e15))
+        tied = np.asarray(log_ratio(ends, rows) <= level + TIE) & (low < high)
+        first, last = np.where(tied, ends + np.array([[0.5], [-0.5]]), [low, high])
+
+    def log_miss(theta: Array, row: Indices) -> Real:
+        given = at(row)._given(theta)
+        logs = np.logaddexp(
+            given.logcdf(scale.back(first[row])), given.logccdf(scale.back(last[row]))
+        )
+        return np.where(first[row] < last[row], np.clip(logs, -1e300, 0), 0.0)
+
+    def log_favour(theta: Array, row: Indices) -> Real:
+        given = at(row)._given(theta)
+        logs = log_difference(*(given.logcdf(scale.back(end[row])) for end in (high, low)))
+        return np.maximum(np.where(low[row] < high[row], logs, -np.inf), -1e300)
+
+    worst = (
+        _worst(*each, question.delta, rows) for each in ((log_miss, true), (log_favour, false))
+    )
+    return np.exp(list(worst)).reshape(2, *shape)
+
+
+def typical_value(question: Question) -> float:
+    """A value of the hypothesis that is near the ones that it must be told from."""
+    return question.when_true(question.prior)[0][0]
+
+
+def _log_ratio(
+    design: OneGroup, question: Question, count: float
+) -> Callable[[OneGroup, Real], Real]:
+    """log RB of the hypothesis, as a function of a design like this one and of its statistic."""
+    hypothesis, whole = question.hypothesis, log_marginal(design, question.prior, count)
+    if isinstance(hypothesis, Interval):
+        inside = log_marginal(
+            design, Truncated(question.prior, hypothesis.low, hypothesis.high), count
+        )
+        return lambda sized, t: inside(sized, t) - whole(sized, t)
+    return lambda sized, t: sized._given(hypothesis).logpdf(t) - whole(sized, t)
+
+
+def _worst(log_chance: Rowwise, stretches: list[Stretch], step: float, rows: Indices) -> Array:
+    """The highest log chance over some stretches of true values.
+
+    Each stops just short of its far end, where the statistic's distribution may be degenerate.
+    """
+    ends = ((near, np.nextafter(far, near)) for near, far in stretches)
+    grids = (
+        np.unique(
+            np.clip(near + np.sign(far - near) * step * _OUTWARDS, min(near, far), max(near, far))
+        )
+        for near, far in ends
+    )
+    return np.asarray(np.max([highest(log_chance, grid, rows) for grid in grids], axis=0))
+
+
+def _require_one_peak(excess: Function, truth: Distribution, low: Real, high: Real) -> None:
+    """Raise if data outside the interval favour ψ₀ too, as they can if the tails are heavy."""
+    t = truth._centre + truth._spread * np.sinh(np.linspace(-7, 7, 57))
+    t = np.rint(t) if truth.discrete else t
+    logs = truth.logpdf(truth._coordinate.back(t))
+    t = t[logs > np.max(logs) - 20]
+    if np.any(excess(t) * np.where((low < t) & (t < high), 1, -1) < -1e-6):
+        raise ArithmeticError(
+            "the data that favour the hypothesis do not form one interval under this model and "
+            "prior, so the bias cannot be computed: try another cutoff, or simulate it"
+        )

@@ -1,0 +1,178 @@
+"""The biases of a comparison of two counts, as exact sums over pairs of counts.
+
+The ratio of the hypothesis at every pair is one matrix product over the nodes of a quadrature.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy import ndimage
+
+from replicate.applied.planning.marginals import (
+    MOST_COUNTS,
+    Counted,
+    largest_count,
+    log_marginal,
+    resolved,
+)
+from replicate.applied.planning.question import Question, Stretch
+from replicate.core.distributions.difference import Difference, Segment
+from replicate.core.distributions.quotients import DifferenceQuotient
+from replicate.core.inference.results import Interval
+from replicate.core.numerics.arrays import Array, Real
+from replicate.core.numerics.peaks import highest
+from replicate.core.numerics.quadrature import NODES, RUNNING
+
+TIE = 1e-8  # ratios from these sums that differ by less, relatively, are the same
+
+
+class TooLargeError(ValueError):
+    """A design has more counts than can be summed over."""
+
+
+def biases(
+    first: Counted,
+    second: Counted,
+    question: Question,
+    baseline: float,
+    value_of: Callable[[float], float],
+) -> Array:
+    """Both biases at one baseline. `value_of` gives the first group's true value from ψ."""
+    contrast = question.prior
+    assert isinstance(contrast, Difference)
+    true, false = (when(contrast.x, value_of) for when in (question.when_true, question.when_false))
+    nearest = max(near for near, _ in true + false)
+    pairs = Pairs(first, second, question, (nearest * first._size, baseline * second._size))
+    columns = likely_counts(second, baseline)
+
+    def chances(rows: Array, columns: Array, missing: bool) -> Array:
+        """For each first count, the chance of a second that decides for the hypothesis, or not."""
+        ratio, level = pairs.ratio(rows, columns), np.exp(question.log_level)
+        ties_miss = missing and not isinstance(question.hypothesis, Interval)
+        reaches = ratio >= level * (1 + TIE if ties_miss else 1 - TIE)
+        weights = second._given(baseline).pdf(columns)
+        return np.asarray((reaches != missing) @ weights / np.sum(weights))
+
+    # A coarse survey of every first count finds where, away from the edges, an error is likeliest.
+    survey = np.unique(np.rint(first._count_grid(0.5, largest_count(nearest * float(first._size)))))
+    rough = ndimage.gaussian_filter1d(chances(survey, columns[:: 1 + len(columns) // 24], False), 2)
+    worst = []
+    for missing, stretches in (True, true), (False, false):
+        grids = [
+            _suspects(each, survey / first._size, np.abs(missing - rough)) for each in stretches
+        ]
+        rows = np.unique(np.hstack([likely_counts(first, grid) for grid in grids]))
+        log_chance = partial(_log_chance, first, rows, chances(rows, columns, missing))
+        worst.append(max(highest(log_chance, grid, np.arange(1))[0] for grid in grids))
+    return np.minimum(np.exp(worst), 1)
+
+
+def likely_counts(design: Counted, values: Real) -> Array:
+    """The counts that have more than a negligible probability at any of some true values."""
+    truth = design._given(np.reshape(values, (-1, 1)))
+    reach = 8 * np.max(truth._spread) + 12
+    counts = np.arange(
+        max(np.floor(np.min(truth._centre) - reach), 0), np.max(truth._centre) + reach
+    )
+    return np.asarray(counts[np.max(truth.logpdf(counts), axis=0) > -32])
+
+
+def _suspects(stretch: Stretch, values: Array, chances: Array) -> Array:
+    """The near end of a stretch, and values around any worse place that the survey finds."""
+    near, (low, high) = stretch[0], sorted(stretch)
+    inside = np.flatnonzero((low <= values) & (values <= high))
+    at_edge = np.interp(near, values, chances)
+    if not inside.size or chances[inside].max() <= at_edge + 1e-9:
+        return np.array([near])
+    peak = inside[np.argmax(chances[inside])]
+    return np.union1d(np.clip(values[max(peak - 4, 0) : peak + 5], low, high), [near])
+
+
+def _log_chance(first: Counted, rows: Array, errors: Array, theta: Array, _: object) -> Real:
+    """The log chance of an error at each true value, from that chance for each first count."""
+    return np.asarray(np.log(first._given(theta[..., None]).pdf(rows) @ errors + 1e-300))
+
+
+class Pairs:
+    """The relative belief ratio of a hypothesis, for any pairs of counts."""
+
+    def __init__(
+        self, first: Counted, second: Counted, question: Question, expected: tuple[Real, Real]
+    ) -> None:
+        contrast, hypothesis = question.prior, question.hypothesis
+        assert isinstance(contrast, Difference)
+        self.question, self.groups = question, (first, second)
+        counts = [float(count) for count in expected]
+        if max(*counts, *(each._count_grid(9, 0)[-1] for each in self.groups)) > MOST_COUNTS:
+            raise TooLargeError(
+                f"a group has over {MOST_COUNTS:,} trials or expected events, too many to sum "
+                "over: at that size, plan the contrast as lambda n: rb.Estimate(se=sd / n**0.5)"
+            )
+        self.marginals = list(map(log_marginal, self.groups, contrast._both, counts))
+        self.marks = [each._panel_edges(n) for each, n in zip(self.groups, counts, strict=True)]
+        if hypothesis == contrast._coordinate.back(0.0) and contrast._has_pole_at_zero:
+            raise ValueError(
+                f"hypothesis={hypothesis} has no ratio: {DifferenceQuotient.why_unknown}"
+            )
+        ends = vars(hypothesis).values() if isinstance(hypothesis, Interval) else [hypothesis]
+        self.segments = [
+            contrast._segment(float(contrast._coordinate.cut(end)), self.marks) for end in ends
+        ]
+
+    def ratio(self, rows: Array, columns: Array) -> Array:
+        """RB, with a row for each first count and a column for each second."""
+        if not isinstance(self.question.hypothesis, Interval):
+            return self._ratio_of_value(self.segments[0], rows, columns)
+        low, high = (self._probability_below(each, rows, columns) for each in self.segments)
+        return np.asarray((high - low) / np.exp(self.question.log_prior_probability))
+
+    def _ratio_of_value(self, segment: Segment, rows: Array, columns: Array) -> Array:
+        """The mean, under the prior given ψ, of f(x₁|θ₁) f(x₂|θ₂) / m(x₁) m(x₂)."""
+        segment, (first, second) = self._log_ratios(segment, rows, columns)
+        joint = segment.log_masses.sum(axis=0) - segment.log_lengths
+        top = second.max(axis=0)
+        first += np.nan_to_num(joint, nan=-np.inf) + top - self.question.prior._log_pdf(segment.d)
+        return np.asarray(_exp(first) @ _exp(second - top).T)
+
+    def _probability_below(self, segment: Segment, rows: Array, columns: Array) -> Real:
+        """The posterior probability of a contrast below the segment's.
+
+        A group's value that lies off the segment can only put the contrast on the side of 0.
+        """
+        if np.isinf(segment.d):
+            return float(segment.d > 0)
+        segment, (first, second) = self._log_ratios(segment, rows, columns)
+        first, second = _exp(first + segment.log_masses[0]), _exp(second + segment.log_masses[1])
+        panels = second.reshape(len(columns), -1, len(NODES))
+        totals = panels.sum(axis=2, keepdims=True)
+        running = (totals.cumsum(axis=1) - totals + panels @ RUNNING).reshape(second.shape)
+        if segment.d > 0:
+            return np.asarray(1 - first @ running.T)
+        return np.asarray(first @ (totals.sum(axis=1) - running).T)
+
+    def _log_ratios(self, segment: Segment, *counts: Array) -> tuple[Segment, list[Array]]:
+        """Each group's log f(x|θ)/m(x) at the nodes, and the part of the segment that matters.
+
+        A posterior moves one way with its count, so the extreme counts tell which part that is.
+        """
+
+        def logs(group: int, x: Array, nodes: Array) -> Array:
+            design, marks = self.groups[group], self.marks[group]
+            u = resolved(nodes, marks)
+            constant = design._log_base(x) - self.marginals[group](design, x)
+            terms = np.array([u, -design._size * design._log_partition(u), np.ones(len(u))])
+            return np.asarray(np.c_[x, np.ones(len(x)), constant] @ terms)
+
+        extremes = np.vstack(
+            [logs(i, counts[i][[0, -1]], segment.nodes[i]) + segment.log_masses[i] for i in (0, 1)]
+        )
+        live = np.flatnonzero((extremes >= extremes.max(axis=1, keepdims=True) - 40).any(axis=0))
+        start, stop = (live[[0, -1]] // len(NODES) + [0, 1]) * len(NODES)
+        part = Segment(segment.d, *(each[..., start:stop] for each in segment[1:]))
+        return part, [logs(i, counts[i], part.nodes[i]) for i in (0, 1)]
+
+
+def _exp(logs: Array) -> Array:
+    """The exponential, held within the range in which sums of products stay fast and finite."""
+    return np.asarray(np.exp(np.clip(logs, -300, 300)))

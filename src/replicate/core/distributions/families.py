@@ -1,0 +1,405 @@
+"""The continuous families whose tails are special functions. Their parameters may be arrays.
+
+SciPy's tails underflow far out, so there each family carries on in log space.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special, stats
+
+from replicate.core import arguments
+from replicate.core.display import number, record
+from replicate.core.distributions.base import ByTails, Distribution, InSciPy
+from replicate.core.numerics.arrays import Array, Mask, Real, blockwise, patch, plain, quiet
+from replicate.core.numerics.coordinates import Coordinate, Log, Logit, Shift
+from replicate.core.numerics.quadrature import log_integral_beyond
+from replicate.core.numerics.special import LOG_TWO_PI, TINY, log_gamma_peak
+from replicate.core.numerics.unimodal import (
+    BetaKernel,
+    GammaKernel,
+    InverseGammaKernel,
+    NormalKernel,
+    Unimodal,
+)
+from replicate.core.numerics.values import select, shape_of
+
+LOG_TWO = float(np.log(2))
+
+
+class Named(ByTails):
+    """A member of a family that `scipy.stats` has by name."""
+
+    @abstractmethod
+    def _in_scipy(self) -> InSciPy: ...
+
+    @abstractmethod
+    def _tail(self, u: Real, side: int) -> Real:
+        """The probability to one side of u. It need only be accurate above TINY."""
+
+    @abstractmethod
+    def _log_far_tail(self, u: Real, side: int) -> Real:
+        """The log probability to one side of u. It need only be accurate below TINY."""
+
+    def icdf(self, p: ArrayLike) -> Real:
+        family, parameters = self._in_scipy()
+        return plain(np.asarray(family.ppf(arguments.fraction("p", p), **parameters)))
+
+    @quiet
+    def mean(self) -> Real:
+        family, parameters = self._in_scipy()
+        return finite_mean(np.asarray(family.mean(**parameters)), self)
+
+    def describe(self) -> str:
+        return f"{in_words(*self._in_scipy())} {self._describe_central_interval()}"
+
+    def __repr__(self) -> str:
+        return record(self, **{name: number(each) for name, each in self._in_scipy()[1].items()})
+
+    @property
+    def _shape(self) -> tuple[int, ...]:
+        return np.broadcast_shapes(shape_of(self), shape_of(self._coordinate))
+
+    def _log_tail(self, u: Real, side: int) -> Real:
+        tail = self._tail(u, side)
+        return self._patch(np.log(tail), tail < TINY, lambda d, u: d._log_far_tail(u, side), u)
+
+    def _log_outside(self, low: Real, high: Real) -> Real:
+        both = self._tail(low, -1) + self._tail(high, 1)
+        return self._patch(np.log(both), both < TINY, ByTails._log_outside, low, high)
+
+    def _log_mass(self, low: Real, high: Real) -> Real:
+        by_quadrature = partial(Distribution._log_mass, self)
+        return patch(*self._subtract_tails(low, high), by_quadrature, low, high)
+
+    def _patch(self, values: Real, mask: Mask, method: Callable[..., Real], *points: Real) -> Real:
+        """`values`, with `method(self, *points)` in the masked places, and computed only there."""
+        if not np.count_nonzero(mask):
+            return values
+        shape = shape_of(self)
+        places = np.arange(np.prod(shape), dtype=float).reshape(shape)
+
+        def call(places: Array, *points: Array) -> Real:
+            return method(select(self, shape, places.astype(int)), *points)
+
+        return patch(values, mask, partial(blockwise, call), places, *points)
+
+
+def finite_mean(mean: Real, distribution: Distribution) -> Real:
+    if not np.isfinite(mean).all():
+        raise ArithmeticError(f"{distribution!r} has no finite mean: use icdf(0.5) for its median")
+    return plain(mean)
+
+
+def in_words(family: stats.rv_continuous, parameters: dict[str, Real]) -> str:
+    """A distribution with every parameter by name, so that nobody takes a scale for a rate."""
+    listed = ", ".join(f"{name}={value:.15g}" for name, value in parameters.items())
+    return f"{family.name} with {listed}"
+
+
+class LogConcave(Named):
+    """A distribution whose log density on the coordinate is a concave kernel plus a constant."""
+
+    @property
+    @abstractmethod
+    def _kernel(self) -> Unimodal: ...
+
+    @property
+    @abstractmethod
+    def _log_height(self) -> Real:
+        """The log density at the peak."""
+
+    @property
+    def _centre(self) -> Real:
+        return self._kernel.peak
+
+    def _log_pdf(self, u: Real) -> Real:
+        return self._kernel(u) + self._log_height
+
+    def _log_far_tail(self, u: Real, side: int) -> Real:
+        return self._log_height + log_integral_beyond(self._kernel, self._kernel.slope(u), u, side)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Gaussian(LogConcave):
+    """A quantity whose coordinate is normal: the base of `Normal` and `LogNormal`."""
+
+    _mu: Real
+    sigma: Real
+    _coordinate: Coordinate = field(default=Shift())
+
+    def _widened(self, c: Real) -> Self:
+        return replace(self, sigma=self.sigma * c)
+
+    @property
+    def _kernel(self) -> NormalKernel:
+        return NormalKernel(self._mu, self.sigma)
+
+    @property
+    def _log_height(self) -> Real:
+        return -np.log(self.sigma) - LOG_TWO_PI / 2
+
+    @property
+    def _spread(self) -> Real:
+        return self.sigma
+
+    def _tail(self, u: Real, side: int) -> Real:
+        return np.asarray(special.ndtr((self._mu - u) * (side / self.sigma)))
+
+    def _log_far_tail(self, u: Real, side: int) -> Real:
+        return np.asarray(special.log_ndtr((self._mu - u) * (side / self.sigma)))
+
+    def _exactly_on(self, coordinate: Coordinate) -> Self | None:
+        if not coordinate.has_range_of(self._coordinate):
+            return None
+        mu = self._mu + coordinate.forward(self._coordinate.back(0.0))
+        return type(self)(mu, self.sigma, coordinate)
+
+
+class Normal(Gaussian):
+    """N(mu, sigma²)."""
+
+    @property
+    def mu(self) -> Real:
+        return self._coordinate.back(self._mu)
+
+    @quiet
+    def logpdf(self, x: ArrayLike) -> Real:
+        return plain(self._log_pdf(self._coordinate.forward(arguments.numbers("x", x))))
+
+    @quiet
+    def log_probability_no_denser(self, than: Real) -> Real:
+        """2{1 − Φ(|z|)}."""
+        return Normal(0.0, self.sigma)._log_sf(np.abs(than - self.mu)) + LOG_TWO
+
+    def describe(self) -> str:
+        return (
+            f"normal with mean {self.mu:.15g} and standard deviation {self.sigma:.10g} "
+            f"(variance {self.sigma**2:g})"
+        )
+
+    def _in_scipy(self) -> InSciPy:
+        return stats.norm, {"loc": self.mu, "scale": self.sigma}
+
+
+class LogNormal(Gaussian):
+    """A quantity whose log is normal, with standard deviation `sigma`."""
+
+    def _in_scipy(self) -> InSciPy:
+        low = self._coordinate.low
+        median = self._coordinate.back(self._mu) - low
+        return stats.lognorm, {"s": self.sigma, **({"loc": low} if low else {}), "scale": median}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StudentT(Named):
+    """location + scale · t, with df degrees of freedom. With one, it is Cauchy's distribution."""
+
+    df: Real
+    _location: Real
+    scale: Real
+    _coordinate: Coordinate = field(default=Shift())
+
+    @property
+    def location(self) -> Real:
+        return self._coordinate.back(self._location)
+
+    @quiet
+    def log_probability_no_denser(self, than: Real) -> Real:
+        """Twice the tail beyond |t|."""
+        return StudentT(self.df, 0.0, self.scale)._log_sf(np.abs(than - self.location)) + LOG_TWO
+
+    def _widened(self, c: Real) -> Self:
+        return replace(self, scale=self.scale * c)
+
+    @property
+    def _centre(self) -> Real:
+        return self._location
+
+    @property
+    def _spread(self) -> Real:
+        return self.scale
+
+    def _log_pdf(self, u: Real) -> Real:
+        height = special.poch(self.df / 2, 0.5) / (self.scale * np.sqrt(self.df * np.pi))
+        z = (u - self._location) / self.scale
+        return np.log(height) - (self.df + 1) / 2 * np.log1p(z * z / self.df)
+
+    def _tail(self, u: Real, side: int) -> Real:
+        outer = Beta(0.5, self.df / 2)._tail(self._log_square(u), 1) / 2
+        return np.where(side * (u - self._location) > 0, outer, 1 - outer)
+
+    def _log_far_tail(self, u: Real, side: int) -> Real:
+        return Beta(0.5, self.df / 2)._log_sf(self._log_square(u)) - LOG_TWO
+
+    def _log_square(self, u: Real) -> Real:
+        """log(t²/df), which is distributed as the logit of a beta(½, df/2) variable."""
+        return 2 * np.log(np.abs(u - self._location) / (self.scale * np.sqrt(self.df)))
+
+    def _exactly_on(self, coordinate: Coordinate) -> Self:
+        location = self._location + coordinate.forward(self._coordinate.back(0.0))
+        return type(self)(self.df, location, self.scale, coordinate)
+
+    def _in_scipy(self) -> InSciPy:
+        given = {"loc": self.location, "scale": self.scale}
+        return (stats.cauchy, given) if np.all(self.df == 1) else (stats.t, {"df": self.df} | given)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Beta(LogConcave):
+    """The density proportional to θ^(a − 1) (1 − θ)^(b − 1), on 0 to 1 or on another range."""
+
+    a: Real
+    b: Real
+    _coordinate: Coordinate = field(default=Logit())
+
+    def _widened(self, c: Real) -> Self:
+        """Both shapes are divided by c², which keeps the mean."""
+        return replace(self, a=_wider_shape(self.a, c), b=_wider_shape(self.b, c))
+
+    @cached_property
+    def _kernel(self) -> BetaKernel:
+        return BetaKernel(self.a, self.b)
+
+    @cached_property
+    def _log_height(self) -> Real:
+        return log_gamma_peak(self.a) + log_gamma_peak(self.b) - log_gamma_peak(self.a + self.b)
+
+    @property
+    def _spread(self) -> Real:
+        return np.sqrt(1 / self.a + 1 / self.b)
+
+    def _tail(self, u: Real, side: int) -> Real:
+        if side > 0:
+            return Beta(self.b, self.a)._tail(-u, -1)
+        a, b = self.a, self.b
+        tail: Real = np.asarray(special.betainc(a, b, special.expit(u)), dtype=float)
+        tail = patch(tail, u > 7, _cdf_near_one, a, b, u)
+        tail = patch(tail, np.abs(u) > 600, _cdf_by_power_law, a, b, u)
+        return patch(tail, np.minimum(a, b) > 1e9, _cdf_by_saddlepoint, a, b, u)
+
+    def _in_scipy(self) -> InSciPy:
+        low, high = self._coordinate.low, self._coordinate.high
+        moved = {} if (low, high) == (0, 1) else {"loc": low, "scale": high - low}
+        return stats.beta, {"a": self.a, "b": self.b, **moved}
+
+
+def _cdf_near_one(a: Array, b: Array, logit: Array) -> Real:
+    """The beta cdf from 1 − θ, for a θ that would round to 1."""
+    return np.asarray(special.betaincc(b, a, special.expit(-logit)))
+
+
+def _cdf_by_power_law(a: Array, b: Array, logit: Array) -> Real:
+    """The beta cdf where θ or 1 − θ underflows, and the density is a pure power of it."""
+    log_pdf = Beta(a, b)._log_pdf(logit)
+    return np.where(logit < 0, np.exp(log_pdf - np.log(a)), -np.expm1(log_pdf - np.log(b)))
+
+
+def _cdf_by_saddlepoint(a: Array, b: Array, logit: Array) -> Real:
+    """The beta cdf at huge shapes, where SciPy's is off by up to 45% and this by about 1/a."""
+    kernel, skewness = BetaKernel(a, b), (b - a) / np.sqrt(a * b * (a + b))
+    root_deviance = np.sign(logit - kernel.peak) * np.sqrt(-2 * kernel(logit))
+    return np.asarray(special.ndtr(root_deviance + skewness / 3))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class F(Beta):
+    """A multiple of an F variable, whose log is the logit of a beta variable.
+
+    With `of_root`, values are ranked by the density of their square root, and not their own.
+    """
+
+    of_root: bool = False
+
+    @classmethod
+    def scaled(cls, dfn: Real, dfd: Real, scale: Real, of_root: bool = False) -> Self:
+        """scale · F(dfn, dfd)."""
+        return cls(dfn / 2, dfd / 2, Log(unit=scale * dfd / dfn), of_root)
+
+    @quiet
+    def log_probability_no_denser(self, than: Real) -> Real:
+        """The probability outside the two values at which the density is as high as at `than`.
+
+        With w = dfn·F / (dfn·F + dfd), which is beta(a, b), the density of F is proportional to
+        w^(a − 1) (1 − w)^(b + 1). That of √F has ½ in place of each 1.
+        """
+        power = 0.5 if self.of_root else 1.0
+        density = BetaKernel(np.maximum(self.a - power, 0), self.b + power)
+        return self._log_probability_no_higher(density, self._coordinate.forward(than))
+
+    def _in_scipy(self) -> InSciPy:
+        scale = self._coordinate.back(0.0) * self.a / self.b
+        return stats.f, {"dfn": 2 * self.a, "dfd": 2 * self.b, "scale": scale}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Gamma(LogConcave):
+    """The density proportional to λ^(shape − 1) exp(−rate · λ), where λ is measured from an end."""
+
+    shape: Real
+    rate: Real
+    _coordinate: Log = field(default=Log())
+    _form: ClassVar[type[GammaKernel]] = GammaKernel
+
+    def icdf(self, p: ArrayLike) -> Real:
+        scipy_errs = not self._shape and self.shape > 1e4  # as in `_tail`
+        return Distribution.icdf(self, p) if scipy_errs else super().icdf(p)
+
+    def _widened(self, c: Real) -> Self:
+        """The shape and the rate are divided by c², which keeps the gamma variable's mean."""
+        return replace(self, shape=_wider_shape(self.shape, c), rate=self.rate / c**2)
+
+    @property
+    def _rate_unit(self) -> Real:
+        """What the rate is multiplied by, to give that of the gamma variable on the coordinate."""
+        return self._coordinate.unit**self._form.sign
+
+    @cached_property
+    def _kernel(self) -> GammaKernel:
+        return self._form(self.shape, self.rate * self._rate_unit)
+
+    @cached_property
+    def _log_height(self) -> Real:
+        return log_gamma_peak(self.shape)
+
+    @property
+    def _spread(self) -> Real:
+        return np.asarray(np.maximum(self.shape**-0.5, 0.3 / self.shape))
+
+    def _tail(self, u: Real, side: int) -> Real:
+        rate, sign = self._kernel.rate, self._form.sign
+        x, lower = rate * np.exp(sign * u), side != sign
+        tail = np.asarray((special.gammainc if lower else special.gammaincc)(self.shape, x), float)
+
+        def from_far_tail(gamma: Gamma, u: Real) -> Real:
+            log_lower = gamma._log_far_tail(u, -sign)
+            return np.exp(log_lower) if lower else -np.expm1(log_lower)
+
+        # For a large shape, SciPy's gammainc is off by up to 60% beyond 4.5 standard deviations.
+        doubtful = (self.shape > 1e4) & (x < self.shape - 4 * np.sqrt(self.shape))
+        return self._patch(tail, doubtful | (sign * u + np.log(rate) < -600), from_far_tail, u)
+
+    def _exactly_on(self, coordinate: Coordinate) -> Self | None:
+        if isinstance(coordinate, Log) and coordinate.has_range_of(self._coordinate):
+            return replace(self, _coordinate=coordinate)
+        return None
+
+    def _in_scipy(self) -> InSciPy:
+        low, sign = self._coordinate.low, self._form.sign
+        given = {"a": self.shape, **({"loc": low} if low else {}), "scale": self.rate**-sign}
+        return stats.gamma if sign > 0 else stats.invgamma, given
+
+
+class InverseGamma(Gamma):
+    """The reciprocal of a gamma(shape, rate) variable."""
+
+    _form = InverseGammaKernel
+
+
+def _wider_shape(shape: Real, c: Real) -> Real:
+    return arguments.shape("a widened prior's shape", shape / c**2)

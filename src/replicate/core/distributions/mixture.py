@@ -1,0 +1,171 @@
+"""A weighted sum of distributions, which keeps whatever closed forms its parts have."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from replicate import formulas
+from replicate.core import arguments
+from replicate.core.distributions.base import Distribution
+from replicate.core.distributions.external import recognise
+from replicate.core.distributions.finite import Finite
+from replicate.core.distributions.tabulated import on
+from replicate.core.numerics.arrays import Array, Real, plain, quiet
+from replicate.core.numerics.coordinates import Coordinate, Shift
+from replicate.core.numerics.sets import Intervals
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Mixture(Distribution):
+    """A mixture of distributions, which unlike `stats.Mixture` takes frozen ones.
+
+    A mixture of conjugate priors, the usual robust prior of a trial, stays in closed form. Its
+    posterior is a `Mixture` too, whose `weights` are those after the data.
+
+    Parameters
+    ----------
+    components : list of distributions
+        SciPy's, frozen or new-style, or this library's.
+    weights : list of float, optional
+        Probabilities that sum to 1. By default they are equal.
+
+    Examples
+    --------
+    >>> robust = rb.Mixture([stats.beta(32, 468), stats.beta(1, 1)], weights=[0.8, 0.2])
+    >>> rb.Bernoulli(n=307, successes=52).update(robust).posterior.weights.round(4)
+    array([8.000e-04, 9.992e-01])
+    """
+
+    components: tuple[Distribution, ...]
+    weights: Array
+
+    def __init__(self, components: Sequence[object], weights: ArrayLike | None = None) -> None:
+        if not isinstance(components, (list, tuple)) or not components:
+            raise ValueError(f"components={components!r:.60} is not allowed: give a list of priors")
+        parts = tuple(recognise(each, "a component") for each in components)
+        weights = np.full(len(parts), 1 / len(parts)) if weights is None else weights
+        weights = arguments.probabilities("weights", weights, (len(parts),))
+        first, *others = (part._coordinate for part in parts)
+        coordinate = first if all(map(first.has_range_of, others)) else Shift()
+        vars(self).update(components=parts, weights=weights, _coordinate=coordinate)
+
+    @quiet
+    def logpdf(self, x: ArrayLike) -> Real:
+        return plain(self._sum(lambda part: part.logpdf(x)))
+
+    @quiet
+    def logcdf(self, x: ArrayLike) -> Real:
+        return plain(np.minimum(self._sum(lambda part: part.logcdf(x)), 0))
+
+    @quiet
+    def logccdf(self, x: ArrayLike) -> Real:
+        return plain(np.minimum(self._sum(lambda part: part.logccdf(x)), 0))
+
+    def log_probability_no_denser(self, than: Real) -> Real:
+        if self._shape:
+            raise ValueError("an array of sizes needs a single prior, not a mixture: give one size")
+        return super().log_probability_no_denser(than)
+
+    def mean(self) -> Real:
+        return plain(np.exp(self._log_weights) @ np.array([part.mean() for part in self._parts]))
+
+    def _widened(self, c: Real) -> "Mixture":
+        """Each part is widened by its own rule, about its own centre."""
+        return self._with([on(part._coordinate, part)._widened(c) for part in self.components])
+
+    def describe(self) -> str:
+        parts = zip(self.weights, self.components, strict=True)
+        return "a mixture of " + " and ".join(f"{w:g} x [{part.describe()}]" for w, part in parts)
+
+    @classmethod
+    def _from_logs(cls, components: Sequence[Distribution], log_weights: Array) -> Self:
+        """The mixture with these log weights, which are kept even if the weights underflow."""
+        mixture = cls(components, special.softmax(log_weights))
+        vars(mixture).update(_all_log_weights=log_weights)
+        return mixture
+
+    def _with(self, components: Sequence[Distribution]) -> Self:
+        """The mixture with the same weights on other components."""
+        mixture = type(self)(components, self.weights)
+        vars(mixture).update(_all_log_weights=self._all_log_weights)
+        return mixture
+
+    @cached_property
+    @quiet
+    def _all_log_weights(self) -> Array:
+        return np.log(self.weights)
+
+    @cached_property
+    def _log_weights(self) -> Array:
+        """The log weight of each of `_parts`."""
+        return self._all_log_weights[self._all_log_weights > -np.inf]
+
+    @cached_property
+    def _parts(self) -> list[Distribution]:
+        """The components that have any weight, on the mixture's coordinate."""
+        pairs = zip(self.components, self._all_log_weights, strict=True)
+        return [on(self._coordinate, part) for part, log_weight in pairs if log_weight > -np.inf]
+
+    def _exactly_on(self, coordinate: Coordinate) -> Distribution:
+        if isinstance(first := self.components[0], Finite):
+            return Finite(np.asarray(self._log_pdf(first._points)), coordinate)
+        return self._with([on(coordinate, part) for part in self.components])
+
+    def _sum(self, log_term: Callable[[Distribution], Real]) -> Real:
+        """The log of the weighted sum, over the parts, of a density or a probability."""
+        return np.asarray(formulas.log_mixture(self._log_weights, map(log_term, self._parts)))
+
+    def _log_pdf(self, u: Real) -> Real:
+        return self._sum(lambda part: part._log_pdf(u))
+
+    def _log_mass(self, low: Real, high: Real) -> Real:
+        return self._sum(lambda part: part._log_mass(low, high))
+
+    def _log_cdf(self, u: Real) -> Real:
+        return self._sum(lambda part: part._log_cdf(u))
+
+    def _log_sf(self, u: Real) -> Real:
+        return self._sum(lambda part: part._log_sf(u))
+
+    def _log_outside(self, low: Real, high: Real) -> Real:
+        return self._sum(lambda part: part._log_outside(low, high))
+
+    def _require_no_underflow(self, log_mean: Real) -> None:
+        for part in self._parts:
+            part._require_no_underflow(log_mean)
+
+    @property
+    def _shape(self) -> tuple[int, ...]:
+        return np.broadcast_shapes(*(part._shape for part in self.components))
+
+    @cached_property
+    def _support(self) -> Intervals:
+        return reduce(Intervals.__or__, (part._support for part in self._parts))
+
+    @property
+    def _breakpoints(self) -> Array:
+        return np.concatenate([part._breakpoints for part in self._parts])
+
+    @property
+    def _outline(self) -> Array:
+        return np.unique(np.concatenate([part._outline for part in self._parts]))
+
+    @property
+    def _tie(self) -> float:
+        return max(part._tie for part in self._parts)
+
+    @property
+    def _centre(self) -> Real:
+        return self._parts[np.argmax(self._log_weights)]._centre
+
+    @property
+    def _spread(self) -> Real:
+        """The heaviest part's spread, plus the mean distance from its centre to the others'."""
+        offsets = np.array([part._centre for part in self._parts]) - self._centre
+        between = np.exp(self._log_weights) @ np.abs(offsets)
+        return float(self._parts[np.argmax(self._log_weights)]._spread + between)

@@ -1,0 +1,135 @@
+"""What a belief, and through it the report and the plots, may ask of the model behind it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import fields, is_dataclass
+from typing import ClassVar, Protocol, Self
+
+from replicate.applied.models.model_check import ModelCheck
+from replicate.applied.report.terms import Terms
+from replicate.core.distributions.base import Distribution
+from replicate.core.inference.belief import Belief
+from replicate.core.inference.conflict import Check, Checks
+from replicate.core.numerics.arrays import Function, Real, exp
+from replicate.core.numerics.values import Value
+
+_NO_PREDICTIVE = (
+    "a likelihood alone does not say what other data the prior predicts, so simulate them and use "
+    "check_draws"
+)
+
+
+class BaseModel(Value, ABC):
+    """A model with its data. A `part` of its prior is named by a key of its check's `parts`."""
+
+    parameters: ClassVar[tuple[str, ...]] = ()
+    """The choices for `update(prior, parameter=...)`, if it has any."""
+
+    # What `from_sample` kept of the raw data, beside the sufficient statistic.
+    _model_check: ModelCheck | None = None
+    _sample_terms: Terms | None = None
+
+    @abstractmethod
+    def update(self, prior: object) -> Belief:
+        """What the data say under a prior."""
+
+    @abstractmethod
+    def log_marginal_ratio(self, prior: object, q: object) -> Real:
+        """The log of `marginal_ratio`."""
+
+    def marginal_ratio(self, prior: object, q: object) -> Real:
+        """m_Q(x)/m(x): how many times as probable the data are under q as under the prior."""
+        return exp(self.log_marginal_ratio(prior, q), "marginal_ratio")
+
+    @property
+    def assumption(self) -> str:
+        """What the model assumes about the spread of the data, if raw data could contradict it."""
+        return ""
+
+    def check_model(self) -> ModelCheck | None:
+        """Whether the data bear out `assumption`. It is None unless `from_sample` could tell."""
+        return self._model_check
+
+    def terms(self, parameter: str) -> Terms:
+        """What the parameter of this name is about, for the report's sentences."""
+        return self._sample_terms or Terms(parameter)
+
+    def _keeping(self, check: ModelCheck | None, terms: Terms | None = None) -> Self:
+        """The same model, which now keeps the check and the description of its raw data."""
+        vars(self).update(_model_check=check, _sample_terms=terms)
+        return self
+
+    def check_prior(self, prior: object, *, invariant: bool = False) -> Check | Checks:
+        """Not available: a likelihood alone predicts no other data. See `check_draws`."""
+        raise ArithmeticError(_NO_PREDICTIVE)
+
+    def check_part(self, prior: object, part: str) -> dict[str, Check]:
+        """By name, at least those checks that a change to one part of the prior can move."""
+        return self.check_prior(prior).parts
+
+    def parts_to_widen(self, prior: object) -> list[str]:
+        """The parts of the prior whose widths can each be varied alone."""
+        return list(self.parameters) or ["prior"]
+
+    def predictive_of(self, prior: object, part: str | None) -> Distribution:
+        """The predictive distribution of the statistic that checks one part of the prior."""
+        raise ArithmeticError(_NO_PREDICTIVE)
+
+    def widened(self, prior: object, factor: float, part: str | None) -> object:
+        """The prior with the spread of one part multiplied by a factor: see `Widening`."""
+        raise ArithmeticError("a prior on finitely many values has no width to change")
+
+    def describe(self) -> str:
+        """The data in words."""
+        listed = ", ".join(f"{name}={value:.10g}" for name, value in self.statistics.items())
+        return f"{type(self).__name__}({listed})"
+
+    @property
+    def statistics(self) -> dict[str, float]:
+        """The numbers that summarise the data, by name."""
+        given = {f.name: getattr(self, f.name) for f in fields(self)} if is_dataclass(self) else {}
+        return {name: each for name, each in given.items() if isinstance(each, (int, float))}
+
+
+def require_model(model: object) -> None:
+    if not isinstance(model, BaseModel):
+        raise ValueError(f"model={model!r:.60} is not a model: give one like rb.Bernoulli(9, 3)")
+
+
+def belief_of(model: object, prior: object, parameter: str | None) -> Belief:
+    """The belief from a model and a prior, or as it was given."""
+    if parameter is not None and not getattr(model, "parameters", ()):
+        raise ValueError(f"parameter={parameter!r} is for NormalLocationScale only: leave it out")
+    if isinstance(model, Belief):
+        if prior is not None:
+            raise ValueError(
+                "a Belief already has its prior: leave it out, and name the other arguments, as in "
+                "assess(belief, hypothesis=0)"
+            )
+        return model
+    if not isinstance(model, BaseModel):
+        raise ValueError(
+            f"model={model!r:.60} is not a model or a Belief: give one such as "
+            "Bernoulli(n=20, successes=17) or TTest.from_sample(x)"
+        )
+    if prior is None:
+        raise ValueError("prior is missing: give it after the model")
+    return model.update(prior, *[parameter] * (parameter is not None))
+
+
+class Nuisance(Protocol):
+    """What a model with nuisance parameters supplies, so that its whole prior π can be moved."""
+
+    def accepts(self, q: object) -> bool:
+        """Whether q is meant as a prior on the whole parameter, and not on ψ alone."""
+
+    def update(self, q: object) -> Belief:
+        """The belief under q, on the same coordinate."""
+
+    def log_marginal_ratio(self, q: object) -> float:
+        """log m_Q(x)/m(x)."""
+
+    def geometric_mixture(self, q: object, epsilon: float) -> Belief:
+        """The belief under the prior proportional to π^(1 − ε) q^ε."""
+
+    def expected_log_quotient(self, q: object) -> tuple[Function, Function]:
+        """The prior and the posterior mean of log(q/π) given ψ, less one common constant."""

@@ -1,0 +1,1 @@
+"""The papers' models, one to a file. Each supplies ingredients and does no inference."""

@@ -1,0 +1,77 @@
+"""Weak informativity: how much rarer conflict becomes under another prior."""
+
+import numpy as np
+
+from replicate.core import arguments
+from replicate.core.distributions.base import Distribution
+from replicate.core.inference.model import BaseModel, require_model
+from replicate.core.numerics.arrays import quiet
+from replicate.core.numerics.multimodal import Multimodal
+from replicate.core.numerics.sets import Intervals
+
+
+@quiet
+def weak_informativity(
+    model: BaseModel,
+    base: object,
+    other: object,
+    level: float = 0.05,
+    parameter: str | None = None,
+) -> float:
+    """The share of the conflicts expected under one prior that another prior would avoid.
+
+    With Pᵢ the tail probability under prior i and M₁ the base prior's predictive, this degree is
+    1 − M₁(P₂ ≤ x)/x, where x is the least value of P₁ that is at least the level.
+
+    Parameters
+    ----------
+    model
+        A model, which needs no data unless it is location-scale.
+    base, other : prior
+    level : float
+        The tail probability that counts as a conflict.
+    parameter : {"mean", "variance"}, optional
+        For the location-scale model, the check to use.
+
+    Returns
+    -------
+    float
+        1 if the other prior avoids them all, 0 if it does no better, and negative if it does worse.
+
+    Examples
+    --------
+    >>> round(rb.weak_informativity(rb.Bernoulli(n=20), stats.beta(6, 6), stats.beta(3, 3)), 4)
+    0.8762
+    """
+    require_model(model)
+    level = arguments.share("level", level)
+    first, second = (model.predictive_of(prior, parameter) for prior in (base, other))
+    arguments.single("a size or hyperparameter", first._spread + second._spread)
+    slack = 1e-9 * first.discrete  # so that rounding cannot decide a tail that equals the limit
+    density, height = _density_at_edge_of_region(first, 1 - level * (1 - slack))
+    x = np.exp(first._log_probability_outside(density.above(height + density.tie)))
+    if x > 1 - 1e-12:
+        return 0.0
+    density, height = _density_at_edge_of_region(second, 1 - float(x) * (1 + slack))
+    calm = density.above(height - 2 * density.tie)  # where P₂ exceeds x
+    ends = (first._coordinate.forward(second._coordinate.back(u)) for u in (calm.lows, calm.highs))
+    conflicts = first._log_probability_outside(Intervals(*map(np.asarray, ends)))
+    return float(1 - np.exp(conflicts) / x)
+
+
+def _density_at_edge_of_region(
+    predictive: Distribution, content: float
+) -> tuple[Multimodal, float]:
+    """The log density, and its height at the edge of the highest-density region of this content."""
+    coordinate = predictive._coordinate
+    far = predictive._centre + predictive._spread * np.array([-10, 10]) / (1 - content)
+    points = np.append(predictive._outline, far)
+    if predictive.discrete:
+        points = np.clip(np.rint(points), *predictive.support())
+    points = np.clip(points, *coordinate.resolved)
+    points = points[predictive._log_pdf(points) > np.max(predictive._log_pdf(points)) - 60]
+    density = predictive._density_curve(points)
+    members = predictive._smallest_level_set(density, content) & predictive._support
+    half = 0.5 * predictive.discrete  # a count is the middle of its cell
+    ends = np.clip([members.lows + half, members.highs - half], *coordinate.resolved)
+    return density, density.inf(Intervals(*ends))

@@ -1,0 +1,328 @@
+"""The evidence as the prior gets wider or narrower, and the nearest width that ends a conflict."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from replicate.core import arguments
+from replicate.core.display import from_log
+from replicate.core.distributions import priors
+from replicate.core.inference import hypotheses
+from replicate.core.inference.belief import Belief
+from replicate.core.inference.conflict import Check
+from replicate.core.inference.model import BaseModel, belief_of
+from replicate.core.inference.results import Interval
+from replicate.core.numerics.arrays import Array, Function, Real, blockwise, exp, plain, quiet
+from replicate.core.numerics.roots import crossing
+from replicate.core.numerics.values import Value
+from replicate.core.robustness.informativity import weak_informativity
+from replicate.core.robustness.widths import log_ratio_at_widths
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FARTHEST = 1e3
+"""The search for a tipping point looks at priors up to this many times as wide, or as narrow."""
+# The factors at which the searches look, in the groups that are tried together.
+RUNGS = [2.0 ** np.arange(0.5, 2, 0.5), 2.0 ** np.r_[2, 2.5, 3, 4], np.array([32, 100, 320, 1e3])]
+_REPAIR_RUNGS = list(2.0 ** np.r_[np.arange(0.5, 6, 0.5), 6:10, 10:51:2][:, None])
+
+
+class Search(NamedTuple):
+    """The factor that a search found, if any; how far it looked; and why, if it stopped short."""
+
+    factor: float | None
+    narrowest: float
+    widest: float
+    obstacle: str = ""
+
+    def describe(self) -> str:
+        return (
+            f"no prior from {self.narrowest:.3g} to {self.widest:.3g} times as wide overturns the "
+            f"evidence, and the search stopped because {self.obstacle}"
+        )
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Widening(Value):
+    """A prior and its wider and narrower relatives: a factor c multiplies its spread.
+
+    That is the scale of a normal, t, Cauchy or half of one. A beta's shapes, or a gamma's shape and
+    rate, are divided by c², which keeps the mean. Each part of a mixture is widened.
+
+    Parameters
+    ----------
+    model : model or Belief
+        A model with data. A belief, even one from draws, has its prior already.
+    base : prior
+        The prior at factor 1. It must be continuous.
+    parameter : {"mean", "variance"}, optional
+        For the location-scale model, the one to assess. By default, the mean.
+    part : str, optional
+        The part of the prior to widen: "mean" or "variance", by default the one assessed; or for
+        two groups "first", "second" or by default "both".
+
+    Examples
+    --------
+    >>> family = rb.Widening(rb.TTest(n=30, n2=30, t=1.9153), stats.cauchy(0, 0.5**0.5))
+    >>> family.ratio(0, [1, 2]).round(3)
+    array([0.834, 1.285])
+    >>> round(family.tipping_point(0), 3)
+    1.398
+    """
+
+    belief: Belief
+    part: str
+
+    @quiet
+    def __init__(
+        self,
+        model: BaseModel | Belief,
+        base: object = None,
+        parameter: str | None = None,
+        part: str | None = None,
+    ) -> None:
+        belief = belief_of(model, base, parameter)
+        belief._ratio.require_single("widening")
+        parts, prior = belief._parts_to_widen, belief._model_prior
+        default = next(iter(belief._choice), "both" if isinstance(prior, tuple) else "prior")
+        if part not in (None, default, *parts):
+            raise ValueError(f"part={part!r} is unknown: give one of {', '.join(parts)}")
+        vars(self).update(belief=belief, part=part or default)
+        self._widened(1.0)
+
+    def prior(self, factor: float) -> object:
+        """The prior that is `factor` times as wide: a frozen SciPy distribution, if it can be."""
+        return priors.exported(self._widened(arguments.single("factor", _factors(factor))))
+
+    @quiet
+    def log_ratio(self, value: float | Interval, factors: ArrayLike) -> Real:
+        """The log of `ratio`."""
+        widths, value = _factors(factors), self._read(value)
+        if self.belief.model is None:
+            self.belief.log_ratio(value)  # which refuses one that the draws can only bound
+        return self._log_ratio_at_most(value, widths)
+
+    def _log_ratio_at_most(self, value: float | Interval, widths: Real) -> Real:
+        if self.part == "prior" and self.belief.model:
+            together = partial(log_ratio_at_widths, self.belief._ratio, value)
+            return plain(blockwise(together, widths, block=256))
+
+        def refitted(factor: float) -> Real:
+            if (value, factor) not in self._known_ratios:
+                ratio = self.belief._refit(self._widened(factor))._ratio
+                self._known_ratios[value, factor] = ratio.of_hypothesis(value)
+            return self._known_ratios[value, factor]
+
+        return plain(np.vectorize(refitted, otypes="d")(widths))
+
+    def ratio(self, value: float | Interval, factors: ArrayLike) -> Real:
+        """The relative belief ratio of the hypothesis `value`, under the prior at each factor."""
+        return exp(self.log_ratio(value, factors), "ratio")
+
+    def tipping_point(self, value: float | Interval) -> float | None:
+        """The factor nearest 1 at which the evidence about `value` changes direction.
+
+        It is None if there is none from 1/1000 to 1000, or as far as the family reaches. If draws
+        cannot follow the prior so far, an `ArithmeticError` says how far they did.
+        """
+        found = self._search(value)
+        if found.factor is None and found.obstacle and self.belief.model is None:
+            raise ArithmeticError(found.describe())
+        return found.factor
+
+    @quiet
+    def repair(self, threshold: float = 0.05) -> "Repair":
+        """The nearest width at which this part of the prior no longer conflicts with the data.
+
+        It may be narrower, since a vague prior can conflict by piling its weight at the extremes.
+
+        Parameters
+        ----------
+        threshold : float
+            A tail probability at or below it is a conflict.
+
+        Returns
+        -------
+        Repair
+            Its factor is 1 if there is no conflict.
+
+        Raises
+        ------
+        ArithmeticError
+            If no factor will do.
+
+        Examples
+        --------
+        >>> repair = rb.Widening(rb.NormalLocation(20, 4.0867, sd=1), stats.norm(0.5, 1)).repair()
+        >>> round(repair.factor, 3), round(repair.degree, 3)
+        (1.816, 0.991)
+        """
+        limit, best = np.log(arguments.share("threshold", threshold)), [-np.inf]
+
+        def margin(factor: Real) -> Real:
+            best.append(self._log_tail(np.asarray(factor).item(), self.part))
+            return best[-1] - float(limit) - 1e-9
+
+        found = Search(1, 1, 1) if margin(1) >= 0 else self._nearest(margin, _REPAIR_RUNGS, np.inf)
+        if found.factor is None:
+            raise ArithmeticError(
+                f"no prior from {found.narrowest:.2g} to {found.widest:.2g} times as wide is free "
+                f"of conflict (the tail probability reaches {from_log(max(best), 2)} at most): "
+                "move its centre or its limits, or mix in a prior that allows these data"
+            )
+        return Repair(float(found.factor), self.prior(found.factor), self, threshold)
+
+    def plot(self, ax: "Axes | None" = None, value: float | Interval | None = None) -> "Axes":
+        """Draw the ratio at `value`, by default the estimate, against the prior's width."""
+        from replicate.plots import plot_widening
+
+        return plot_widening(self, ax, value)
+
+    @quiet
+    def _search(self, value: float | Interval, reach: float = FARTHEST) -> Search:
+        """Look for the tipping point, among factors from 1/reach to reach."""
+        value = self._read(value)
+        if abs(start := self.belief._ratio.of_hypothesis(value)) < 1e-12:
+            return Search(1.0, 1.0, 1.0)
+        return self._nearest(partial(self._reversal, value, start), RUNGS, reach)
+
+    def _read(self, value: float | Interval) -> float | Interval:
+        if isinstance(value, Interval):
+            return value
+        return arguments.single("value", self.belief._in_space(hypotheses.points(value)))
+
+    def _reversal(self, value: float | Interval, start: float, factors: Real) -> Real:
+        """At least 0 where the log ratio has changed its sign from that of `start`.
+
+        A ratio that only tends to 1, as at the centre of a shrinking prior, has not changed it.
+        """
+        return (
+            -float(np.sign(start)) * self._log_ratio_at_most(value, factors)
+            - self.belief._ratio.neutral
+        )
+
+    def _nearest(self, function: Function, rungs: list[Array], reach: float) -> Search:
+        """The factor nearest 1, on either side, at which a negative function reaches 0."""
+        wider, widest, above = _first_crossing(function, rungs, reach)
+        reach = min(reach, wider or FARTHEST)
+        narrower, narrowest, below = _first_crossing(function, [1 / r for r in rungs], reach)
+        factor = narrower if narrower and (not wider or narrower * wider > 1) else wider
+        sides = {
+            word: self._why_not(*stop)
+            for word, stop in [("narrower", below), ("wider", above)]
+            if stop
+        }
+        if len(sides) == 2 and sides["narrower"] == sides["wider"]:
+            sides = {"narrower or wider": sides["wider"]}
+        obstacle = ", and ".join(f"a {word} one {reason}" for word, reason in sides.items())
+        return Search(factor, narrowest, widest, obstacle)
+
+    def _why_not(self, factor: float, error: Exception) -> str:
+        """Why the prior at this factor gave an error in place of an answer."""
+        try:
+            self._widened(factor)
+        except ValueError:
+            return "is beyond the range of its family"
+        if isinstance(error, ValueError):
+            return "rules out the hypothesis or its opposite"
+        if self.belief.model is None:
+            return "is further than the draws can follow"
+        return f"has no answer ({str(error).partition('. ')[0]})"
+
+    def _widened(self, factor: float) -> object:
+        if self.belief.model is None:
+            return self.belief._ratio.widened_prior(factor)
+        model, prior = self.belief._source()
+        return model.widened(prior, factor, self.part)
+
+    @quiet
+    def _log_tail(self, factor: float, part: str = "") -> float:
+        """The least log tail probability at this factor, of one part of the prior or of all."""
+        if factor not in self._known_checks:
+            model, unchanged = self.belief._source()[0], self.belief._checks
+            changed = {} if factor == 1 else model.check_part(self._widened(factor), self.part)
+            self._known_checks[factor] = unchanged | changed
+        own = part.removeprefix("both").strip()
+        checks = (check for name, check in self._known_checks[factor].items() if own in name)
+        return min(float(check.log_tail_probability) for check in checks)
+
+    @cached_property
+    def _known_checks(self) -> dict[float, dict[str, Check]]:
+        """The checks by factor, which the searches, the repair and the figure share."""
+        return {}
+
+    @cached_property
+    def _known_ratios(self) -> dict[tuple[float | Interval, float], float]:
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Repair(Value):
+    """The nearest width of a prior that ends its conflict with the data.
+
+    Attributes
+    ----------
+    factor : float
+        How many times as wide it is.
+    prior
+        The widened prior.
+    """
+
+    factor: float
+    prior: object = field(compare=False)
+    family: Widening = field(repr=False)
+    threshold: float = field(repr=False)
+
+    @property
+    def degree(self) -> float:
+        """Its degree of weak informativity, relative to the original: see `weak_informativity`."""
+        model, base = self.family.belief._source()
+        return weak_informativity(model, base, self.prior, self.threshold, self.family.part)
+
+    def __repr__(self) -> str:
+        return f"Repair(factor={self.factor:.4g}, prior={priors.label(self.prior)})"
+
+
+def _factors(factors: ArrayLike) -> Real:
+    return arguments.within("factor", factors, 1e-15, 2e15, "give a number from 1e-15 to 1e15")
+
+
+def _first_crossing(
+    function: Function, ladder: list[Array], reach: float
+) -> tuple[float | None, float, tuple[float, Exception] | None]:
+    """The first factor, if any, at which a function that is negative at 1 reaches 0.
+
+    Also the last factor that was tried and, if the search stopped short of `reach`, the next one
+    and its error. Each entry of the ladder is an array of factors to try together.
+    """
+    last, seen = 1.0, dict[float, float]()
+
+    def is_climbing() -> bool:
+        """Whether the last step rose clearly, as it does all the way to a pole of the prior."""
+        heights = list(seen.values())[-2:]
+        return len(heights) == 2 and heights[1] > heights[0] + 0.3
+
+    def at_log(x: float) -> Real:
+        return seen[x] if x in seen else function(np.exp(x))
+
+    while ladder and max(last, 1 / last) < reach * (1 - 1e-9):
+        factors, *ladder = ladder
+        try:
+            values = np.atleast_1d(function(factors))
+        except (ValueError, ArithmeticError) as error:
+            if abs(np.log(factors[-1] / last)) < (1e-9 if is_climbing() else 0.01):
+                return None, last, (float(factors[-1]), error)
+            halfway = factors[:-1, None] if len(factors) > 1 else [np.sqrt(last * factors)]
+            ladder = [*halfway, factors[-1:]]
+            continue
+        for factor, value in zip(factors.tolist(), values, strict=True):
+            seen[np.log(factor)] = value
+            if value >= 0:
+                root = crossing(at_log, np.log(last), np.log(factor), 1e-10)
+                return float(np.exp(root)), factor, None
+            last = factor
+    return None, last, None

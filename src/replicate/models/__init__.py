@@ -1,1 +1,0 @@
-"""The models, one to a file. Each supplies ingredients and does no inference of its own."""

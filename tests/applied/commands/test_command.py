@@ -1,0 +1,342 @@
+"""`python -m replicate check`, and the priors that it reads."""
+
+import io
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+from scipy import stats
+
+import replicate as rb
+from replicate.__main__ import main
+from replicate.applied.commands._parsing import parse_hypothesis, parse_prior
+from replicate.applied.report.words import describe_prior
+
+BERNOULLI = "bernoulli --n 20 --successes 17 --prior 'beta(5, 20)'"
+NORMAL = "normal-location --n 20 --mean 0 --sd 1"
+
+
+@pytest.fixture
+def check(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "x.csv").write_text("id;Gain;cured;same\n1;1,5;yes;1\n2;-0,5;no;1\n3;2;yes;1\n")
+
+    (tmp_path / "trial.csv").write_text(
+        "arm,before,after,outcome,falls,years\nplacebo,3,4,Ill,2,1.5\ndrug,1,5,Well,0,2\n"
+        "drug,2,4.5,well,1,1\nplacebo,4,3,Well,4,2\ndrug,NA,7,,,1\nplacebo,2,2.5,Ill,3,0.5\n"
+    )
+
+    def run(command, subcommand="check"):
+        assert main([subcommand, *shlex.split(command)]) == 0
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_a_conflict_is_a_finding_and_not_a_failure(check):
+    numbers = json.loads(check(f"{BERNOULLI} --hypothesis 0.25 --json"))
+    assert numbers["tail_probability"] == pytest.approx(stats.betabinom.sf(16, 20, 5, 20))
+    assert numbers["direction"] == "against"
+    assert check(BERNOULLI) == f"{rb.assess(rb.Bernoulli(20, 17), stats.beta(5, 20))}\n"
+
+
+@pytest.mark.parametrize(
+    ("model", "column", "summary"),
+    [
+        ("bernoulli --prior beta(2,2)", "cured", "--successes 2"),
+        ("normal-location --sd 2 --prior cauchy(0,1) --hypothesis -1e-3", "gain", "--mean 1"),
+        ("location-scale --prior normal_gamma(0,1,5,5)", "gain", "--mean 1 --variance 1.75"),
+        ("t-test --prior cauchy(0,1) --hypothesis '>0'", "gain", f"--t {(3 / 1.75) ** 0.5}"),
+    ],
+)
+def test_a_file_gives_what_its_summary_gives(check, model, column, summary):
+    from_file = f"{model} --data x.csv --column {column}"
+    assert check(from_file).startswith("Read 3 values from x.csv, below the header")
+    numbers, expected = (
+        json.loads(check(f"{c} --json")) for c in (from_file, f"{model} --n 3 {summary}")
+    )
+    assert {key: numbers[key] for key in expected} == expected
+
+
+def test_a_test_value_is_in_the_datas_units(check):
+    command = "t-test --data x.csv --column gain --test-value 4 --prior cauchy(0,1) --hypothesis 0"
+    assert json.loads(check(f"{command} --json"))["t"] == pytest.approx(-3 * (3 / 1.75) ** 0.5)
+    assert "so that the mean of Gain is 4 " in " ".join(check(command).split())
+
+
+@pytest.mark.parametrize(
+    ("options", "model", "value"),
+    [
+        ("estimate --estimate 2.1 --se 0.9 --df 8", rb.Estimate(2.1, 0.9, 8), 0),
+        ("estimate --interval .74 .92 --log", rb.Estimate.from_interval(0.74, 0.92, log=True), 1),
+        ("estimate --data x.csv --column gain", rb.Estimate.from_sample([1.5, -0.5, 2]), 0),
+        (
+            "estimate --data trial.csv --column after --minus before",
+            rb.Estimate.from_sample([1, 4, 2.5, -1, 0.5]),
+            0,
+        ),
+        (
+            "estimate --data trial.csv --column after --by arm",
+            rb.Estimate.from_sample([5, 4.5, 7], [4, 3, 2.5]),
+            0,
+        ),
+        (
+            "estimate --data trial.csv --column falls --by arm --exposure years --compare ratio",
+            rb.Estimate.from_sample([0, 1], [2, 4, 3], "ratio", ([2, 1], [1.5, 2, 0.5])),
+            1,
+        ),
+        ("correlation --n 83 --r 0.1", rb.Correlation(83, 0.1), 0),
+        (
+            "correlation --data trial.csv --column before --with after",
+            rb.Correlation.from_sample([3, 1, 2, 4, 2], [4, 5, 4.5, 3, 2.5]),
+            0,
+        ),
+    ],
+)
+def test_estimates_and_correlations(check, options, model, value):
+    prior = "lognorm(1)" if value else "uniform(-1, 2)"
+    numbers = json.loads(check(f"{options} --prior '{prior}' --hypothesis {value} --json"))
+    assert numbers["ratio"] == pytest.approx(model.update(parse_prior(prior)).ratio(value))
+
+
+@pytest.mark.parametrize(
+    ("table", "option"),
+    [
+        ("arm,cured,count\na,yes,12\na,no,48\nb,yes,30\nb,no,30", "--count count"),
+        ("arm,cured,n\na,12,60\nb,30,60", "--trials n"),
+        ("arm,cured,ill\na,12,48\nb,30,30", "--failures ill"),
+    ],
+)
+def test_a_two_by_two_table(check, capsys, tmp_path, table, option):
+    (tmp_path / "t.csv").write_text(table)
+    command = "bernoulli --data t.csv --column cured --by arm --prior beta(1,1) --hypothesis 0"
+    assert json.loads(check(f"{command} {option} --json"))["ratio"] == pytest.approx(0.01210467)
+    with pytest.raises(SystemExit):
+        check(command)
+    assert option.split()[0] in capsys.readouterr().err
+
+
+def test_plot_is_saved(check, tmp_path):
+    check(f"{BERNOULLI} --plot out.svg")
+    assert "6.2e-06" in (tmp_path / "out.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("", "required"),
+        ("binomial", "invalid choice"),
+        (f"{NORMAL} --prior cauchy(0.707)", "Write loc=0.707 or scale=0.707"),
+        ("poisson --events 3 --exposure 2 --prior 'gamma(2, 0.1)'", "(for a rate, scale=10)"),
+        ("poisson --events 3 --prior gamma(2)", "add --exposure"),
+        ("poisson --events 3 --exposure years --prior gamma(2)", "needs --data"),
+        ("poisson --events -3 --exposure 2 --prior gamma(2)", "events=-3"),
+        ("t-test --data x.csv --column same --prior cauchy(0,1)", "no variation"),
+        ("t-test --n 9 --t 1 --prior cauchy(0,1) --prior norm(0,1)", "give one"),
+        (f"{BERNOULLI} --hypothesis 0.3..0.1", "is empty"),
+        (f"{BERNOULLI} --hypothesis 0.1-0.3", "-0.1..0.1"),
+        (f"{BERNOULLI} --compare ratio", "needs two groups"),
+        (f"{BERNOULLI} --successes 1 2", "two each"),
+        (
+            "normal-location --n 9 9 --mean 1 2 --sd 1 --prior norm(0,1) --compare odds-ratio",
+            "invalid choice",
+        ),
+        (f"{NORMAL} --prior 'norm(0,1) + norm(0,9)'", "give each part a weight"),
+        (f"{NORMAL} --prior '0.5*norm(0,1) + 0.6*norm(0,9)'", "sums to 1.1"),
+        (BERNOULLI.replace("17", "23"), "successes=23 exceeds n=20"),
+        (BERNOULLI.replace("--n 20", ""), "add --n, or --data"),
+        (BERNOULLI.replace("beta", "norm"), "wrong kind of prior"),
+        (f"{BERNOULLI} --hypothesis nan", "hypothesis=nan"),
+        (f"{BERNOULLI} --data x.csv", "both give the data"),
+        (f"{BERNOULLI} --column x", "add --data"),
+        (f"{BERNOULLI} --plot x.csv", "end the name in"),
+        (f"{BERNOULLI} --plot nowhere/x.png", "nowhere"),
+        ("bernoulli --prior beta(1,1) --data missing.csv", "missing.csv"),
+        ("bernoulli --prior beta(1,1) --data x.csv --column gain", "line 2: '1,5' is not 0 or 1"),
+        ("location-scale --prior normal_gamma(0,1,5,5) --data x.csv --column same", "differ"),
+        ("normal-location --n 20 --mean 0 --prior norm(0,1)", "--sd"),
+        (f"{NORMAL} --prior normal_gamma(0,1,5,5)", "wrong kind of prior"),
+        (f"{NORMAL} --prior norm", "give a name and numbers"),
+        (f"{NORMAL} --prior cauchi(0,1)", "did you mean cauchy"),
+        (f"{NORMAL} --prior poisson(3)", "not a continuous distribution"),
+        (f"{NORMAL} --prior norm(0,-1)", "does not allow loc = 0, scale = -1"),
+        (f"{NORMAL} --prior norm(0,5,1)", "too many numbers"),
+        (f"{NORMAL} --prior norm(0,variance=4)", "variance is unknown: write norm(loc, scale)"),
+        (f"{NORMAL} --prior norm(0,loc=4)", "loc is given twice"),
+        (f"{NORMAL} --prior t()", "df is missing"),
+        (f"{NORMAL} --prior norm(0,2**2)", "'2**2' is not a plain number"),
+        (f"{NORMAL} --prior norm(exit(7),1)", "'exit(7)' is not a plain number"),
+    ],
+)
+def test_bad_input_gets_one_line(check, capsys, command, message):
+    with pytest.raises(SystemExit) as stop:
+        check(command)
+    output, error = capsys.readouterr()
+    assert (stop.value.code, output, error.count("\n")) == (2, "", 1)
+    assert message in error
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Normal(−.5, 2e0)", "normal with mean -0.5 and standard deviation 2 (variance 4)"),
+        (" stats.t( 3, scale = 2 ) ", "t with df=3, loc=0, scale=2 "),
+        ("uniform(0.2, 0.5)", "runs from 0.2125 to 0.6875"),
+        ("truncnorm(0, inf)", "normal with mean 0 and standard deviation 1, cut to lie above 0 "),
+        (
+            "normal_gamma(1, 2, rate=4, shape=3)",
+            "shape 3 and rate 4, and the mean is normal around 1",
+        ),
+    ],
+)
+def test_a_prior_is_repeated_in_words(text, words):
+    assert words in describe_prior(parse_prior(text))
+
+
+CAUCHY, FLAT, GAMMA = stats.cauchy(0, 1), stats.beta(1, 1), stats.gamma(2)
+ROBUST = rb.Mixture([stats.beta(3, 4), FLAT], [0.8, 0.2])
+
+
+@pytest.mark.parametrize(
+    ("command", "belief", "words"),
+    [
+        (
+            "t-test --column after --minus before --prior cauchy(0,1)",
+            lambda: rb.TTest.from_sample([1, 4, 2.5, -1, 0.5]).update(CAUCHY),
+            "left out 1 row with a missing cell. Each value is 'after' less 'before'",
+        ),
+        (
+            "t-test --column after --by arm --groups placebo drug --prior cauchy(0,1)",
+            lambda: rb.TTest.from_sample([4, 3, 2.5], [5, 4.5, 7]).update(CAUCHY),
+            "in the mean of after (placebo less drug)",
+        ),
+        (
+            "bernoulli --column outcome --success well --by arm --compare odds-ratio "
+            "--prior beta(1,1) --prior '0.8*beta(3, 4) + 0.2*beta(1, 1)'",
+            lambda: rb.compare(
+                rb.Bernoulli(2, 2).update(FLAT), rb.Bernoulli(3, 1).update(ROBUST), "odds_ratio"
+            ),
+            "(drug over placebo)",
+        ),
+        (
+            "poisson --column falls --exposure years --by arm --compare ratio --prior gamma(2)",
+            lambda: rb.compare(
+                rb.Poisson(1, 3).update(GAMMA), rb.Poisson(9, 4).update(GAMMA), "ratio"
+            ),
+            "About the ratio of the rates of falls per unit of years",
+        ),
+    ],
+)
+def test_groups_pairs_and_labels_give_what_python_gives(check, command, belief, words):
+    command += " --data trial.csv --hypothesis 0.5..2"
+    numbers = json.loads(check(f"{command} --json"))
+    assert numbers["ratio"] == pytest.approx(belief().ratio(rb.Interval(0.5, 2)))
+    assert numbers["values_read"] + numbers["values_missing"] == 6
+    assert words in " ".join(check(command).split())
+
+
+def test_two_groups_from_their_statistics(check):
+    command = "bernoulli --n 295 307 --successes 27 52 --prior 'beta(1,1); beta(8,110)'"
+    assert json.loads(check(f"{command} --hypothesis 0 --json"))["ratio"] == pytest.approx(
+        2.439202527
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("-1e-3", -0.001),
+        ("> 0.3", rb.Interval(low=0.3)),
+        ("<=0", rb.Interval(high=0)),
+        ("−0.1..0.1", rb.Interval(-0.1, 0.1)),
+        ("1..2", rb.Interval(1, 2)),
+    ],
+)
+def test_hypotheses(text, expected):
+    assert parse_hypothesis(text) == expected
+
+
+def test_plan(check, tmp_path):
+    command = "bernoulli --prior beta(2,8) --hypothesis 0.15 --delta 0.07"
+    assert check(f"{command} --plot plan.svg", "plan").startswith("The study needs 493 values.")
+    assert "From a size of 493" in (tmp_path / "plan.svg").read_text(encoding="utf-8")
+    command = "t-test --two-groups --prior cauchy(0,0.70710678) --hypothesis 0 --delta 0.5"
+    assert (
+        json.loads(check(f"{command} --cutoff 0.16666667 --in-favour 0.05 --json", "plan"))["n"]
+        == 164
+    )
+
+
+def test_plan_a_trial(check, tmp_path):
+    command = (
+        "bernoulli --two-groups --baseline 0.17 --prior beta(1,1) beta(2,8) --hypothesis '<0' "
+        "--delta 0.08 --probability 0.975 --against 0.2 --in-favour 0.03 --allocation 2"
+    )
+    numbers = json.loads(check(f"{command} --json --plot plan.svg", "plan"))
+    design = rb.TwoGroups(rb.Bernoulli(2 * numbers["n"]), rb.Bernoulli(numbers["n"]))
+    priors = stats.beta(1, 1), stats.beta(2, 8)
+    bias = design.bias(priors, rb.Interval(high=0), 0.08, probability=0.975, baseline=0.17)
+    assert (numbers["first_n"], numbers["in_favour"]) == (2 * numbers["n"], bias.in_favour)
+    said = check(command, "plan")
+    assert f"Power: {1 - bias.against:.4g}" in said
+    assert f"Type I error: {bias.in_favour:.4g}" in said
+    assert "If the baseline drifts" in (tmp_path / "plan.svg").read_text(encoding="utf-8")
+
+
+def test_a_long_search_shows_its_progress_on_a_terminal_only(capsys, monkeypatch):
+    command = "plan poisson --two-groups --baseline 1 --prior gamma(2) --hypothesis 0 --delta 0.5"
+    monkeypatch.setattr("replicate.applied.commands.plan.PATIENCE", 0)
+    main(command.split())
+    assert not capsys.readouterr().err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    main(command.split())
+    assert "Trying a size of" in capsys.readouterr().err
+
+
+def test_standard_input(check, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"yes\nno\nyes\n")))
+    assert check("bernoulli --prior beta(1,1) --data -").startswith(
+        "Read 3 values from standard input"
+    )
+
+
+def test_a_closed_pipe_is_a_quiet_exit():
+    command = [sys.executable, "-m", "replicate", "check", *shlex.split(BERNOULLI)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_a_figure_leaves_out_the_widths_at_which_there_is_no_ratio(check, tmp_path):
+    groups = "bernoulli --n 116 120 --successes 21 40 --prior beta(1,1) --hypothesis 0"
+    assert "The search stopped because a wider one has no answer" in " ".join(
+        check(f"{groups} --plot groups.png").split()
+    )
+    assert (tmp_path / "groups.png").stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("command", "remedy"),
+    [
+        ("plan bernoulli --prior beta(1,1) --hypothesis 0 --delta 0.1 --two-groups", "--baseline"),
+        (
+            "plan bernoulli --prior beta(1,1) --hypothesis 0 --delta .1 --baseline .2",
+            "--two-groups",
+        ),
+        ("plan t-test --prior cauchy(0,1) --hypothesis >0 --delta 0.5", "higher probability"),
+        ("check t-test --prior cauchy(0,1) --data x.csv --by id --groups 1 2 3", "one pair"),
+    ],
+)
+def test_what_the_command_cannot_do_gets_a_remedy(check, capsys, command, remedy):
+    with pytest.raises(SystemExit):
+        main(command.split())
+    assert remedy in capsys.readouterr().err
+
+
+def test_a_misspelt_group_is_counted_in_the_keys_too(check, tmp_path):
+    (tmp_path / "g.csv").write_text("arm,y\na,1\nb,2\na,2\nb,5\nb.,3\n")
+    command = "t-test --prior cauchy(0,1) --data g.csv --column y --by arm --groups a b"
+    assert "'b.' (1)" in check(command)
+    assert json.loads(check(f"{command} --json"))["values_in_other_groups"] == 1

@@ -1,0 +1,220 @@
+"""What the report says of the whole prior is true: named cases, and a sweep of realistic ones."""
+
+import os
+import re
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from scipy import integrate, stats
+
+import replicate as rb
+from benchmarks.report_cases import realistic
+from replicate.applied.commands._parsing import parse_prior
+
+FLAT, JEFFREYS, VAGUE = stats.beta(1, 1), stats.beta(0.5, 0.5), stats.gamma(0.001, scale=1000)
+CAUCHY, INFORMED = stats.cauchy(0, 0.707), rb.truncate(stats.t(3, 0.35, 0.102), lb=0)
+ROBUST = rb.Mixture([stats.beta(32, 468), FLAT], [0.8, 0.2])
+
+
+def text(report):
+    return " ".join(str(report).split())
+
+
+def arms(first, second, priors, hypothesis=0, **options):
+    model = rb.TwoGroups(rb.Bernoulli(*first), rb.Bernoulli(*second))
+    return rb.assess(model, priors, hypothesis, **options)
+
+
+def test_widening_the_other_part_overturns_the_papers_third_sample():
+    model, prior = rb.NormalLocationScale(20, 9.7941, 1.0082), rb.NormalGamma(0, 1, 5, 5)
+    report = rb.assess(model, prior, 1, parameter="variance")
+    assert report["tipping_part"] == "mean"
+    wider = rb.NormalGamma(0, report["tipping_point"] ** 2, 5, 5)
+    assert model.update(wider, "variance").ratio(1) == pytest.approx(1)
+    assert "A prior for the mean that is" in text(report)
+    assert not re.search("No prior|a weight of", text(report))
+
+
+def test_a_trial_is_told_in_its_own_terms():
+    names = {"names": ("indomethacin", "placebo"), "outcome": "pancreatitis"}
+    report = arms((295, 27), (307, 52), (FLAT, ROBUST), rb.Interval(high=0), **names)
+    for words in (
+        "the probability of pancreatitis is lower in the indomethacin group than in the placebo",
+        "27 of 295 (9.15%) in the indomethacin group, and 52 of 307 (16.9%) in the placebo group",
+        "(tail probability 0.1669 for the placebo group;",
+        "from 0.8 and 0.2 to 0.000828 and 0.999",
+    ):
+        assert words in text(report)
+    assert report["second_posterior_weights"][0] == pytest.approx(0.000828306)
+    assert report["tipping_part"] == "second"
+    shrink = report["tipping_point"] ** -2
+    parts = [stats.beta(32 * shrink, 468 * shrink), stats.beta(shrink, shrink)]
+    narrow = rb.Mixture(parts, [0.8, 0.2])
+    assert rb.Bernoulli(307, 52).check_prior(narrow).tail_probability < 0.05
+    assert report["tipping_conflicts"]
+    assert "but conflicts with the data" in text(report)
+
+
+def test_both_faults_are_named():
+    report = arms((20, 18), (20, 18), (stats.beta(5, 20),) * 2)
+    assert "The priors for the first group and the second group conflict" in text(report)
+
+
+@pytest.mark.parametrize(
+    ("model", "prior", "factor"),
+    [(rb.Bernoulli(100, 50), JEFFREYS, 0.5**0.5), (rb.Poisson(9, 359), VAGUE, None)],
+)
+def test_a_prior_that_is_too_vague_is_narrowed(model, prior, factor):
+    report = rb.assess(model, prior)
+    assert report["tail_probability"] == model.check_prior(prior).tail_probability
+    assert report["repair_factor"] == pytest.approx(factor or report["repair_factor"], rel=1e-4)
+    assert report["repair_factor"] < 1
+    assert "piles its weight at the extremes" in text(report)
+    assert "units" not in text(report)
+
+
+@pytest.mark.parametrize(
+    "prior",
+    [
+        INFORMED,
+        parse_prior("truncate(t(3, 0.35, 0.102), lb=0)"),
+        stats.truncate(0.102 * stats.make_distribution(stats.t)(df=3) + 0.35, lb=0),
+    ],
+)
+def test_a_cut_prior_is_widened_and_then_cut(prior):
+    model = rb.TTest(53, 57, -0.9)
+    family = rb.Widening(model, prior)
+    assert model.check_prior(family.prior(2)).tail_probability == pytest.approx(0.0573, abs=5e-5)
+    assert family.ratio(0, 2) == pytest.approx(8.121241, rel=1e-6)
+    assert rb.assess(model, prior, 0)["repaired_prior"].startswith("truncate(t(3, loc=0.35, sc")
+
+
+@pytest.mark.parametrize(
+    ("whole", "ends"),
+    [
+        (stats.norm(0.3, 0.2), (0, 1)),
+        (stats.beta(2, 5), (0.25, 0.6)),
+        (stats.logistic(0.2, 0.1), (0.1, 0.9)),
+        (stats.norm(-1, 0.15), (0, 1)),
+    ],
+)
+def test_a_cut_prior_agrees_with_quadrature(whole, ends):
+    model, share = rb.Bernoulli(20, 7), -np.diff(whole.sf(ends))[0]
+    m = integrate.quad(lambda p: stats.binom.pmf(7, 20, p) * whole.pdf(p) / share, *ends)[0]
+    expected = stats.binom.pmf(7, 20, 0.3) / m
+    prior = rb.truncate(whole, *ends)
+    assert model.update(prior).ratio(0.3) == pytest.approx(expected, rel=1e-6)
+    assert rb.Widening(model, prior).ratio(0.3, 1) == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("prior", "ends", "message"),
+    [(FLAT, (2, 3), "no weight"), (CAUCHY, (1, 0), "no weight"), (ROBUST, (0, 1), "each of its")],
+)
+def test_a_cut_that_cannot_be_made(prior, ends, message):
+    with pytest.raises(ValueError, match=message):
+        rb.truncate(prior, *ends)
+
+
+def test_a_repair_that_cannot_assess_the_hypothesis_is_not_recommended():
+    report = arms((326, 316), (326, 213), (stats.beta(2, 8),) * 2)
+    assert "does not serve" in report["unanswered"]["repaired prior"]
+    assert "Report the results" not in text(report)
+
+
+def test_an_effect_size_comes_with_the_mean_that_it_stands_for():
+    gains = [9, 10, 11, 12, 10.05]
+    sd = np.std(gains, ddof=1)
+    report = rb.assess(rb.TTest.from_sample(gains), CAUCHY, 10, outcome="gain")
+    claim = (
+        f"effect size is 10 standard deviations, so that the mean of gain is about {10 * sd:.4g}"
+    )
+    assert claim in text(report)
+    model = rb.TTest.from_sample(gains, test_value=10)
+    assert model.t == pytest.approx(stats.ttest_1samp(gains, 10).statistic)
+    assert "effect size is 0, so that the mean is 10 (" in text(rb.assess(model, CAUCHY, 0))
+
+
+def test_each_bayes_factor_names_its_rival_and_exceeds_one():
+    model = rb.TTest(20, t=2.3)
+    report = rb.assess(model, CAUCHY, rb.Interval(low=0))
+    assert report["bayes_factor_against_boundary"] == pytest.approx(3.782747, rel=1e-6)
+    assert "other direction by 46.07, and favours it over no effect by 3.783" in text(report)
+    other_way = text(rb.assess(model, CAUCHY, rb.Interval(high=0)))
+    assert "favours an effect in the other direction over it by 46.07" in other_way
+
+
+def test_a_vague_priors_verdict_leads_with_the_strength():
+    report = rb.assess(rb.NormalLocationScale(20, 0.7, 1), rb.NormalGamma(0, 1, 0.001, 0.001), 0)
+    assert re.match("(Under a prior in conflict, w|W)ith a strength of only 0.0029", text(report))
+    assert "rb.TTest" in text(report)
+
+
+def test_ties_and_dust():
+    report = arms((4, 2), (4, 2), (FLAT, FLAT))
+    assert re.search(r"value is -?0.092\d*, which ties with -?0.092", text(report))
+    assert report["posterior_mean"] == 0
+    assert "tail probability 1" not in text(report)
+    nothing = rb.TwoGroups(rb.Poisson(0, 100), rb.Poisson(0, 100), "ratio")
+    assert "tell nothing" in text(rb.assess(nothing, (stats.gamma(2), stats.gamma(2))))
+
+
+def test_a_title_does_not_put_the_tail_off_the_axis_when_it_is_on_it():
+    check = rb.check_draws(np.random.default_rng(0).integers(0, 190, 4000), 59)
+    assert "off this axis" not in check.plot(Figure().add_subplot()).get_title("left")
+
+
+def test_the_widths_that_conflict_are_shaded():
+    model, prior = rb.NormalLocation(20, 4.0867, sd=1), stats.norm(0.5, 1)
+    ax = rb.assess(model, prior, 4).plot(Figure()).axes[-1]
+    (band,) = ax.patches
+    edge = ((3.5867 / stats.norm.isf(0.025)) ** 2 - 0.05) ** 0.5
+    assert band.get_x() == ax.get_xlim()[0]
+    assert band.get_x() + band.get_width() == pytest.approx(edge, rel=0.02)
+
+
+def conflicts(model, prior):
+    return min(check.tail_probability for check in model.check_prior(prior).parts.values()) <= 0.05
+
+
+@pytest.mark.parametrize("case", range(max(60, 2 * int(os.environ.get("SWEEP_SIZE", 0)))))
+def test_every_statement_of_a_realistic_report_holds(case):
+    model, prior, hypothesis, choice = realistic(
+        np.random.default_rng([int(os.environ.get("SWEEP_SEED", 0)), case])
+    )
+    report = rb.assess(model, prior, hypothesis, **choice)
+    numbers, said = report.to_dict(), text(report)
+    assert not re.search(r"\b(nan|None)\b", said)
+    assert "tipping point" not in numbers["unanswered"]
+
+    def log_ratio(prior):
+        return model.update(prior, **choice).log_ratio(hypothesis)
+
+    def widened(part, factor):
+        return rb.Widening(model, prior, part=part, **choice).prior(factor)
+
+    if numbers["conflict"] and (typed := numbers.get("repaired_prior")):
+        repaired = tuple(map(parse_prior, typed.split(";")))
+        repaired = repaired if len(repaired) == 2 else repaired[0]
+        assert not conflicts(model, repaired)
+        if "repaired_ratio" in numbers:
+            assert log_ratio(repaired) == pytest.approx(numbers["log_repaired_ratio"], 1e-6, 1e-9)
+    elif numbers["conflict"]:
+        assert numbers["unanswered"].get("repaired prior") or "repair().prior" in said
+    if numbers.get("direction") not in ("for", "against"):
+        return
+    sign = np.sign(numbers["log_ratio"])
+    if factor := numbers["tipping_point"]:
+        tipped = widened(numbers["tipping_part"], factor)
+        assert log_ratio(tipped) == pytest.approx(0, abs=1e-5)
+        assert conflicts(model, tipped) == numbers["tipping_conflicts"]
+    if found := re.search(r"No prior.* from (\S+) to (\S+) times as wide overturns", said):
+        low, high = (float(each.replace(",", "")) for each in found.groups())
+        assert (low, high) == (0.001, 1000) or "The search stopped because" in said
+        for part in model.parts_to_widen(prior):
+            for factor in np.geomspace(min(low * 1.01, 1), max(high / 1.01, 1), 4):
+                assert sign * log_ratio(widened(part, factor)) > -1e-6
+    if numbers.get("repaired_direction", numbers["direction"]) != numbers["direction"]:
+        assert re.search("overturns [a-z ]*, and does not conflict", said)
+        assert "every other width" not in said
