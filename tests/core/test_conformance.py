@@ -48,11 +48,11 @@ class Route:
             widths = 1.0
         else:
             low, high = values[0], values[-1]
-            bounded = self.belief._ratio.coordinate.low > -np.inf
+            bounded = self.belief.u_ratio.coordinate.low > -np.inf
             low, high = (
                 (
-                    self.belief._ratio.coordinate.low,
-                    min(4 * high, self.belief._ratio.coordinate.high),
+                    self.belief.u_ratio.coordinate.low,
+                    min(4 * high, self.belief.u_ratio.coordinate.high),
                 )
                 if bounded
                 else (low - 3, high + 3)
@@ -272,7 +272,7 @@ def test_binned_evidence_equals_listing_the_bins(name, delta):
     belief, reach = route.belief, int(8 / delta)
     edges = route.value + delta * (np.arange(-reach, reach + 2) - 0.5)
     edges = np.clip(
-        edges, belief._ratio.coordinate.low + 1e-12, belief._ratio.coordinate.high - 1e-12
+        edges, belief.u_ratio.coordinate.low + 1e-12, belief.u_ratio.coordinate.high - 1e-12
     )
     points = np.linspace(edges[:-1], edges[1:], 1 + 2 * int(400 * delta + 8))
     prior, posterior = (

@@ -121,8 +121,8 @@ def test_the_strength_is_at_least_the_probability_of_a_tie(likelihood, prior, va
 def test_the_strength_at_the_edge_of_a_region_is_what_it_leaves_out(belief, gamma):
     edges = np.ravel(belief.credible_region(gamma).intervals)
     edges = edges[
-        (edges > belief._ratio.coordinate.low + 1e-9)
-        & (edges < belief._ratio.coordinate.high - 1e-9)
+        (edges > belief.u_ratio.coordinate.low + 1e-9)
+        & (edges < belief.u_ratio.coordinate.high - 1e-9)
     ]
     assert belief.evidence(edges).strength == pytest.approx([1 - gamma] * len(edges), abs=1e-7)
 

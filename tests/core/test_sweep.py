@@ -247,7 +247,7 @@ def test_paths_and_bins(draw, family):
         slope = (along(step).function(u) - along(-step).function(u)) / (2 * step)
         assert geometric.derivative(value).ratio / ratio == pytest.approx(slope, 1e-6, 1e-6)
 
-    delta = max(width * draw.magnitude(1e-3, 10), 1e-8 * abs(belief._ratio.locate(value)))
+    delta = max(width * draw.magnitude(1e-3, 10), 1e-8 * abs(belief.u_ratio.locate(value)))
     ends = [mp.mpf(value) + side * mp.mpf(delta) / 2 for side in (-1, 1)]
     ends = [to_line(end if family is stats.norm else min(max(end, 0), 1)) for end in ends]
     a, b = map(mp.mpf, first)

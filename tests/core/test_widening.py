@@ -84,7 +84,7 @@ def test_a_search_stops_where_the_family_ends():
     groups = [rb.Bernoulli(100, t).update(stats.beta(1, 1)) for t in (30, 32)]
     belief = rb.compare(*groups)
     family = rb.Widening(belief.model, (stats.beta(1, 1), stats.beta(1, 1)))
-    tipping, _, widest, _ = family._search(0)
+    tipping, _, widest, _ = family.search(0)
     assert (tipping or widest) < 2**0.5  # at which both are Jeffreys priors
 
 
@@ -176,7 +176,7 @@ def test_a_prior_is_no_less_informative_than_itself(prior):
 
 def test_the_search_stops_where_a_narrower_prior_excludes_the_hypothesis():
     family = rb.Widening(rb.NormalLocation(20, 1, sd=1), stats.uniform(-2, 4))
-    tipping, narrowest, *_ = family._search(1.9)
+    tipping, narrowest, *_ = family.search(1.9)
     assert tipping == pytest.approx(1 / (4 * stats.norm.pdf(1.9, 1, 20**-0.5)), rel=1e-6)
     assert narrowest == pytest.approx(0.95, abs=0.01)
     with pytest.raises(ValueError, match="outside the support"):

@@ -66,7 +66,7 @@ def _repairs(
         for c in 1, factor:
             prior = family.prior(c)
             check = model.check_prior(prior).parts[part]
-            evidence = _logs(family.belief._refit(prior), value, epsilon)
+            evidence = _logs(family.belief.refit(prior), value, epsilon)
             row = [check.log_tail_probability, check.log_worst_case, *evidence]
             rows[f"{symbol.get(part, '')}{value:.6g}", f"{c:.4g}"] = row
     return rows

@@ -48,7 +48,7 @@ def plot_belief(
     marks, region = [*ends], Region(0)
     title = "The data support the values whose ratio exceeds 1"
     with suppress(ArithmeticError):  # the maximum can lie beyond a set of draws
-        estimate = show(belief.estimate, 4 * float(belief.posterior._spread_of_x))
+        estimate = show(belief.estimate, 4 * float(belief.posterior.spread))
         factor = from_log(belief.log_max_ratio, 3 if belief.log_max_ratio < 6.9 else 4)
         title = f"The data support {estimate} most, multiplying belief in it by {factor}"
         marks += [float(belief.estimate)]

@@ -50,7 +50,7 @@ def test_a_bound_gives_how_far_the_draws_follow_and_no_tipping_point():
     family = rb.Widening(rb.from_draws(draws, PRIOR))
     with pytest.raises(ArithmeticError, match="further than the draws can follow"):
         family.tipping_point(0)
-    found = family._search(0)
+    found = family.search(0)
     assert found.widest > 2
     assert rb.Widening(exact).ratio(0, [found.narrowest, found.widest]).max() < 1
 

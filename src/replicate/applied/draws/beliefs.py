@@ -59,7 +59,7 @@ def from_draws(
             beliefs[name] = Belief(None, name, ratio)
     if not every and ("[" in (var_name or "") or (var_name or reading.UNNAMED) in beliefs):
         _, belief = beliefs.popitem()
-        belief._ratio.require_posterior()
+        belief.u_ratio.require_posterior()
         return belief
     return beliefs
 
@@ -70,7 +70,7 @@ def _priors(given: reading.Variables, name: str | None) -> dict[str, Distributio
     for key in given:
         if reading.stem(key) == stem and _is_distribution(given[key]):
             found[key] = recognise(given[key], "prior")
-            if found[key]._shape or np.ndim(found[key].support()[0]):
+            if found[key].array_shape or np.ndim(found[key].support()[0]):
                 raise ValueError("prior has array parameters: give that of one quantity at a time")
     tables = {} if found else reading.elements(given, "prior", name and stem)
     return found | {key: Chains("prior", each, markov=False) for key, each in tables.items()}

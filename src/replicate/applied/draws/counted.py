@@ -64,7 +64,7 @@ class Counted(RatioEstimate):
     def unseen(self, prior: Distribution) -> list[Real]:
         """The log of a prior's probability on the values never drawn, over the original prior's."""
         never = ~self.curve.above(-np.inf)
-        new, old = prior._log_probability(never), self.prior._log_probability(never)
+        new, old = prior.u_log_probability(never), self.prior.u_log_probability(never)
         return [new - old] if new > -np.inf else []
 
     @property
@@ -97,7 +97,7 @@ def _runs(chains: Chains, values: Array) -> Array:
 def _likely_values(prior: Distribution) -> Array:
     """The values that a discrete prior can take, less tails of 1e-12 if there are many."""
     low, high = prior.support()
-    if isinstance(prior, FromSciPy) and (listed := getattr(prior._family, "xk", None)) is not None:
+    if isinstance(prior, FromSciPy) and (listed := getattr(prior.family, "xk", None)) is not None:
         return np.asarray(listed + (low - listed[0]), dtype=float)
     if not high - low < 1000:
         low, high = np.asarray(prior.icdf([1e-12, 1 - 1e-12]))

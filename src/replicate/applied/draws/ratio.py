@@ -135,7 +135,7 @@ class FittedRatio(Ratio):
         if distribution is not self.stated_prior:
             self.locate(values)
         elif self.new_prior is None and isinstance(self.given, Chains):
-            beyond = self.prior._excludes(self.coordinate.forward(values))
+            beyond = self.prior.u_excludes(self.coordinate.forward(values))
             self.locate(np.extract(beyond, values))
         return super().density(distribution, values)
 
@@ -180,7 +180,7 @@ class FittedRatio(Ratio):
             log_ratio = float(found.log_ratio) if counted else super().of_hypothesis(hypothesis)
         else:
             u = self.coordinate.forward(hypothesis)
-            hypotheses.require_allowed(hypothesis, self.prior._excludes(u))
+            hypotheses.require_allowed(hypothesis, self.prior.u_excludes(u))
             log_ratio, is_bound = float(self.at_most(hypothesis)), not self.fit.covers(hypothesis)
         if is_bound and log_ratio >= 0:
             raise ArithmeticError("the draws then give only an upper bound on the ratio, above 1")
@@ -199,14 +199,14 @@ class FittedRatio(Ratio):
     def _measure_afresh(self, members: Intervals) -> Measured:
         self.require_posterior()
         if (points := self._points_if_narrow(members)) is not None:
-            before, logs = float(self.prior._log_probability(members)), self.at(points)
+            before, logs = float(self.prior.u_log_probability(members)), self.at(points)
             error = np.hypot(self._weigh_value(points[2]).log_ratio_error or 0, np.ptp(logs) / 4)
             after = before + float(special.logsumexp(logs, b=1 / points.size))
             return Measured(before, after, float(error), float(error * np.exp(after)))
         lows, highs = self._ends_of(members).T
         share, error = self.chains.share(lows, highs, self._draw_weights)
         if self.new_prior is not None or isinstance(self.given, Distribution):
-            before, doubt = float(self.prior._log_probability(members)), 0.0
+            before, doubt = float(self.prior.u_log_probability(members)), 0.0
         else:
             drawn, doubt = self.given.share(lows, highs)
             if drawn < min(share, FEWEST_INSIDE / self.given.draws.size):
@@ -234,14 +234,14 @@ class FittedRatio(Ratio):
     def _ends_of(self, members: Intervals) -> Array:
         """A row for each interval of a set, with the least and the greatest value in it."""
         if inset := 0.5 * self.coordinate.discrete:
-            members &= self.prior._support
+            members &= self.prior.u_support
         return np.asarray(self.coordinate.back(np.c_[members.lows + inset, members.highs - inset]))
 
     def _weigh_value(self, value: float) -> Evidence:
         """The evidence about one value, with its standard errors; or beyond the draws, a bound."""
         fit, u = self.fit, self.coordinate.forward(value)
         if self.new_prior is not None:
-            hypotheses.require_allowed(value, self.prior._excludes(u))
+            hypotheses.require_allowed(value, self.prior.u_excludes(u))
         if fit.covers(value):
             log_ratio, strength, *errors = fit.weigh(value, self._weights, fit.corner_error(value))
             found = Evidence(
@@ -272,7 +272,7 @@ class FittedRatio(Ratio):
     @property
     def peak(self) -> Real:
         u = self.coordinate.forward(self._best_value())
-        return super().peak if self.prior._excludes(u) else u
+        return super().peak if self.prior.u_excludes(u) else u
 
     @property
     def log_most(self) -> Real:
@@ -324,7 +324,7 @@ class FittedRatio(Ratio):
             logs = prior.logpdf(values)
             return np.union1d(values[logs > np.max(logs) - 7], self.fit.points)
         low, high = prior.support()
-        values = grids.over(self.coordinate, [(float(prior._centre), 3.5 * float(prior._spread))])
+        values = grids.over(self.coordinate, [(float(prior.u_centre), 3.5 * float(prior.u_spread))])
         return np.union1d(values[(low < values) & (values < high)], self.fit.points)
 
     def _best_value(self) -> float:
@@ -344,7 +344,7 @@ class FittedRatio(Ratio):
             >= FEWEST_INSIDE * fit.chains.autocorrelation_time
         ):
             return None
-        members, prior = members & self.prior._support, self.prior
+        members, prior = members & self.prior.u_support, self.prior
         if not members or self._points_if_narrow(members) is not None:
             return None
         ends = self._ends_of(members)
@@ -354,7 +354,7 @@ class FittedRatio(Ratio):
         most = np.inf if discrete else max(self._log_bound(each, each) for each in innermost)
         if self.new_prior is not None:  # it may put all the set's mass on its best value
             return (most if most < np.inf else float(self.log_most),) * 2
-        shares = prior._log_mass(members.lows, members.highs) - prior._log_probability(members)
+        shares = prior.u_log_mass(members.lows, members.highs) - prior.u_log_probability(members)
         return np.logaddexp.reduce(shares + np.array([self._log_bound(*e) for e in ends])), most
 
     def _log_bound(self, low: float, high: float) -> float:
@@ -362,7 +362,7 @@ class FittedRatio(Ratio):
         prior, cut = on(self.coordinate, self.fit.prior), self.coordinate.cut
 
         def log_mass(lows: Array, highs: Array) -> Real:
-            return prior._log_mass(cut(lows) - self.coordinate.discrete, cut(highs))
+            return prior.u_log_mass(cut(lows) - self.coordinate.discrete, cut(highs))
 
         return self.fit.log_bound(low, high, self.fit.falls, log_mass) - float(self.log_marginal)
 
@@ -385,7 +385,7 @@ class FittedRatio(Ratio):
         if self.new_prior is None:
             return None
         u = self.coordinate.forward(np.clip(self.chains.draws, *self.fit.points[[0, -1]]))
-        logs = self.prior._log_pdf(u) - on(self.coordinate, self.fit.prior)._log_pdf(u)
+        logs = self.prior.u_logpdf(u) - on(self.coordinate, self.fit.prior).u_logpdf(u)
         return np.asarray(special.softmax(logs))
 
     @property
@@ -396,7 +396,7 @@ class FittedRatio(Ratio):
     def _importance_weights(self) -> tuple[Array, Array]:
         """The weight of a draw in each cell, and that of one draw in each stretch that has none."""
         fit, u = self.fit, self.coordinate.forward(self.fit.points)
-        logs = self.prior._log_pdf(u) - on(self.coordinate, fit.prior)._log_pdf(u)
+        logs = self.prior.u_logpdf(u) - on(self.coordinate, fit.prior).u_logpdf(u)
         logs = np.where(fit.counts > 0, logs, -np.inf)
         total = max(special.logsumexp(logs, b=fit.counts), -1e300)
         unseen = np.array(fit.unseen(self.prior))

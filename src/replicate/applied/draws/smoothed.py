@@ -68,7 +68,7 @@ class Smoothed(Smoother):
         tails = np.array([(-np.inf, self._ends[0]), (self._ends[1], np.inf)])[~self.closed]
         drawn, own = self._reference.fit, on(self.coordinate, self.prior)
         floor = -np.log(drawn.chains.draws.size) if drawn else -1e300
-        return [prior._log_mass(*tail) - max(own._log_mass(*tail), floor) for tail in tails]
+        return [prior.u_log_mass(*tail) - max(own.u_log_mass(*tail), floor) for tail in tails]
 
     @cached_property
     def _drops(self) -> Flags:

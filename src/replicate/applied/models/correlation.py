@@ -82,7 +82,7 @@ class Correlation(SamplingModel):
         return f"a correlation of {show(self._data('r'))} in {self.n:,} pairs"
 
     def _predictive(self, prior: Distribution) -> Distribution:
-        return PredictedZ(on(self._coordinate(None), prior), self.n)
+        return PredictedZ(on(self.coordinate_under(None), prior), self.n)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,17 +91,17 @@ class FishersZ(ByTails):
 
     n: int
     zeta: Real
-    _coordinate = Shift()
+    coordinate = Shift()
 
     @property
-    def _centre(self) -> Real:
+    def u_centre(self) -> Real:
         return self.zeta
 
     @property
-    def _spread(self) -> float:
+    def u_spread(self) -> float:
         return float((self.n - 2) ** -0.5)
 
-    def _log_pdf(self, z: Real) -> Real:
+    def u_logpdf(self, z: Real) -> Real:
         """Hotelling's density, which is proportional to
 
         cosh(z − ζ)^(3/2 − n) · (cosh z / cosh ζ)^½ · ₂F₁(½, ½; n − ½; (1 + ρr)/2).
@@ -117,13 +117,13 @@ class FishersZ(ByTails):
         shape = (1.5 - n) * _log_cosh(z - self.zeta) + (_log_cosh(z) - _log_cosh(self.zeta)) / 2
         return np.where(np.isinf(z), -np.inf, constant + shape + np.log(series))
 
-    def _log_tail(self, z: Real, side: int) -> Real:
+    def u_log_tail(self, z: Real, side: int) -> Real:
         """The upper tail of z under ζ is the lower tail of −z under −ζ."""
 
         def below(zeta: Array, z: Array) -> Real:
-            marks = np.c_[ladder(zeta, self._spread), np.minimum(z, zeta) - 60, z]
+            marks = np.c_[ladder(zeta, self.u_spread), np.minimum(z, zeta) - 60, z]
             edges = np.sort(np.minimum(marks, z[:, None]))
-            rule = integrate_rows(lambda v, row: FishersZ(self.n, zeta[row])._log_pdf(v), edges)
+            rule = integrate_rows(lambda v, row: FishersZ(self.n, zeta[row]).u_logpdf(v), edges)
             return rule.log_totals
 
         return blockwise(below, *(np.clip(-side * x, -_FAR, _FAR) for x in (self.zeta, z)))
@@ -134,7 +134,7 @@ class PredictedZ(Compound):
     """The prior predictive of z. It never forms ρ, which would lose its digits near ±1."""
 
     n: int
-    _coordinate = Shift()
+    coordinate = Shift()
 
     def _given(self, u: Real) -> ByTails:
         return FishersZ(self.n, u / 2)  # the prior's coordinate, the logit of ρ, is 2ζ

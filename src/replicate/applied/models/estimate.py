@@ -166,9 +166,9 @@ class Estimate(SamplingModel):
         return f"an estimate of {value}, {error}{freedom}"
 
     def _predictive(self, prior: Distribution) -> Distribution:
-        prior = on(self._coordinate(None), prior)
+        prior = on(self.coordinate_under(None), prior)
         if isinstance(prior, Gaussian) and self.df == np.inf:
-            return Normal(*formulas.normal_predictive(prior._mu, prior.sigma, self.se))
+            return Normal(*formulas.normal_predictive(prior.u_mu, prior.sigma, self.se))
         return Convolution(prior, self.se, self.df)
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> Unimodal:
@@ -177,7 +177,7 @@ class Estimate(SamplingModel):
             return NormalKernel(peak, self.se)
         return StudentKernel(self.df, peak, self.se)
 
-    def _coordinate(self, prior: Distribution | None) -> Coordinate:
+    def coordinate_under(self, prior: Distribution | None) -> Coordinate:
         if self.log:
             return Log()
         return coordinate_near(self.mle, self.se, prior) if prior else Shift()

@@ -59,7 +59,7 @@ class Model(OneParameterModel):
     @quiet
     def log_marginal_ratio(self, prior: object, q: object) -> Real:
         """The log of `marginal_ratio`."""
-        ratio = self.update(prior)._ratio
+        ratio = self.update(prior).u_ratio
         rival = ratio.under(priors.read(q, self.support, "q"))
         return plain(rival.log_marginal - ratio.log_marginal)
 

@@ -69,17 +69,17 @@ def compare(
                 f"{name}={group!r:.60} cannot be compared: give model.update(prior) for a "
                 "continuous parameter. With draws, take their difference and use from_draws"
             )
-        group._ratio.require_single("a comparison")
+        group.u_ratio.require_single("a comparison")
         models.append(group.model)
     model = TwoGroups(models[0], models[1], by, names, *first._choice)
     parameters = [first.parameter, second.parameter]
     coordinate, ranges = _contrast(
-        first._ratio.coordinate, second._ratio.coordinate, by, parameters
+        first.u_ratio.coordinate, second.u_ratio.coordinate, by, parameters
     )
-    prior = Difference(first._ratio.prior, second._ratio.prior, ranges, coordinate)
+    prior = Difference(first.u_ratio.prior, second.u_ratio.prior, ranges, coordinate)
     posterior = Difference(first.posterior, second.posterior, ranges, coordinate)
     quotient = DifferenceQuotient(posterior, prior, coordinate.resolved[1])
-    both = first._model_prior, second._model_prior
+    both = first.model_prior, second.model_prior
     return Belief(
         model,
         _NAMES[by].format(first.parameter.removeprefix("the ")),
@@ -262,14 +262,14 @@ class TwoGroups(Design):
         x, y = (
             m._prior_of_psi(own, None) for m, own in zip(self._counted, _pair(prior), strict=True)
         )
-        scale = y._coordinate
+        scale = y.coordinate
         if baseline is None or not np.all((scale.low < baseline) & (baseline < scale.high)):
             raise ValueError(
                 f"baseline={baseline} is not allowed: give the second group's true value, between "
                 f"{scale.low:g} and {scale.high:g}"
             )
         names = [getattr(each, "parameter", "") for each in (first, second)]
-        coordinate, ranges = _contrast(x._coordinate, scale, self.by, names)
+        coordinate, ranges = _contrast(x.coordinate, scale, self.by, names)
         return Difference(x, y, ranges, coordinate)
 
     def _biases(self, question: Question) -> Array:

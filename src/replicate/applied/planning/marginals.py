@@ -79,7 +79,7 @@ def log_marginal(
     if not (slow and isinstance(design, Counted) and count <= MOST_COUNTS):
         return lambda sized, t: sized.predictive(prior).logpdf(t)
     marks = design._panel_edges(count)
-    rule = integrate_rows(lambda u, _: prior._log_pdf(u), np.union1d(prior._edges, marks))
+    rule = integrate_rows(lambda u, _: prior.u_logpdf(u), np.union1d(prior.u_edges, marks))
     held = rule.log_weights > -np.inf
     u = resolved(rule.nodes[held], marks)
     terms = np.array([u, -design._log_partition(u), rule.log_weights[held]])

@@ -29,13 +29,13 @@ def biases(design: OneGroup, question: Question) -> Array:
     rows, at = np.arange(int(np.prod(shape))), partial(select, design, shape)
     true, false = question.when_true(question.prior), question.when_false(question.prior)
     typical = at(rows)._given(typical_value(question))
-    scale, level = typical._coordinate, question.log_level  # the search is on that scale
-    ratio = _log_ratio(design, question, float(np.max(typical._centre)))
+    scale, level = typical.coordinate, question.log_level  # the search is on that scale
+    ratio = _log_ratio(design, question, float(np.max(typical.u_centre)))
 
     def log_ratio(u: Real, row: Indices) -> Real:
         return ratio(at(row), scale.back(u))
 
-    where = typical._centre, typical._spread, *map(scale.forward, typical.support())
+    where = typical.u_centre, typical.u_spread, *map(scale.forward, typical.support())
     low, high = interval_above(log_ratio, level - TIE, rows, *where, whole=typical.discrete)
     if not shape:
         _require_one_peak(lambda t: log_ratio(t, rows) - level, typical, low, high)
@@ -99,9 +99,9 @@ def _worst(log_chance: Rowwise, stretches: list[Stretch], step: float, rows: Ind
 
 def _require_one_peak(excess: Function, truth: Distribution, low: Real, high: Real) -> None:
     """Raise if data outside the interval favour ψ₀ too, as they can if the tails are heavy."""
-    t = truth._centre + truth._spread * np.sinh(np.linspace(-7, 7, 57))
+    t = truth.u_centre + truth.u_spread * np.sinh(np.linspace(-7, 7, 57))
     t = np.rint(t) if truth.discrete else t
-    logs = truth.logpdf(truth._coordinate.back(t))
+    logs = truth.logpdf(truth.coordinate.back(t))
     t = t[logs > np.max(logs) - 20]
     if np.any(excess(t) * np.where((low < t) & (t < high), 1, -1) < -1e-6):
         raise ArithmeticError(

@@ -39,18 +39,20 @@ class Question(Value):
                 )
             vars(self)["probability"] = arguments.share("probability", self.probability)
         if not isinstance(self.hypothesis, Interval):
-            coordinate = self.prior._coordinate
+            coordinate = self.prior.coordinate
             value = hypotheses.in_space(
                 coordinate, hypotheses.points(self.hypothesis, "hypothesis")
             )
-            hypotheses.require_allowed(value, self.prior._excludes(coordinate.forward(value)))
+            hypotheses.require_allowed(value, self.prior.u_excludes(coordinate.forward(value)))
             vars(self)["hypothesis"] = arguments.single("hypothesis", value)
 
     @cached_property
     def log_prior_probability(self) -> float:
         """That of an interval."""
-        members = hypotheses.as_set(self.prior._coordinate, self.hypothesis)
-        inside, outside = (float(self.prior._log_probability(side)) for side in (members, ~members))
+        members = hypotheses.as_set(self.prior.coordinate, self.hypothesis)
+        inside, outside = (
+            float(self.prior.u_log_probability(side)) for side in (members, ~members)
+        )
         if min(inside, outside) < -15:
             raise ValueError(
                 f"the prior all but settles hypothesis={self.hypothesis} already: move an end, or "
@@ -98,8 +100,8 @@ class Question(Value):
         self, stretches: list[Stretch], prior: Distribution, value_of: Callable[[float], float]
     ) -> list[Stretch]:
         """The parts of some stretches that lie in the prior's support."""
-        support, kept = prior._support, []
-        for low, high in np.asarray(prior._coordinate.back(np.c_[support.lows, support.highs])):
+        support, kept = prior.u_support, []
+        for low, high in np.asarray(prior.coordinate.back(np.c_[support.lows, support.highs])):
             for ends in ([value_of(end) for end in stretch] for stretch in stretches):
                 if min(ends) <= high + 1e-15 and max(ends) >= low - 1e-15 * abs(self.delta):
                     near, far = np.clip(ends, low, high).tolist()

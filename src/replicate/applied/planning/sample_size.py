@@ -69,7 +69,7 @@ class SampleSize(Value):
         """
         design, planned = self.designs[self.n], np.ravel(np.asarray(self.question.baseline, float))
         around = np.union1d(np.linspace(planned.min() / 4, 2 * planned.max(), 22), planned)
-        scale, rows = getattr(self.question.prior, "y", self.question.prior)._coordinate, []
+        scale, rows = getattr(self.question.prior, "y", self.question.prior).coordinate, []
         for each in (
             around if baselines is None else np.ravel(arguments.real("baseline", baselines))
         ):

@@ -71,9 +71,9 @@ def biases(
 def likely_counts(design: Counted, values: Real) -> Array:
     """The counts that have more than a negligible probability at any of some true values."""
     truth = design._given(np.reshape(values, (-1, 1)))
-    reach = 8 * np.max(truth._spread) + 12
+    reach = 8 * np.max(truth.u_spread) + 12
     counts = np.arange(
-        max(np.floor(np.min(truth._centre) - reach), 0), np.max(truth._centre) + reach
+        max(np.floor(np.min(truth.u_centre) - reach), 0), np.max(truth.u_centre) + reach
     )
     return np.asarray(counts[np.max(truth.logpdf(counts), axis=0) > -32])
 
@@ -109,15 +109,15 @@ class Pairs:
                 f"a group has over {MOST_COUNTS:,} trials or expected events, too many to sum "
                 "over: at that size, plan the contrast as lambda n: rb.Estimate(se=sd / n**0.5)"
             )
-        self.marginals = list(map(log_marginal, self.groups, contrast._both, counts))
+        self.marginals = list(map(log_marginal, self.groups, contrast.both, counts))
         self.marks = [each._panel_edges(n) for each, n in zip(self.groups, counts, strict=True)]
-        if hypothesis == contrast._coordinate.back(0.0) and contrast._has_pole_at_zero:
+        if hypothesis == contrast.coordinate.back(0.0) and contrast.has_pole_at_zero:
             raise ValueError(
                 f"hypothesis={hypothesis} has no ratio: {DifferenceQuotient.why_unknown}"
             )
         ends = vars(hypothesis).values() if isinstance(hypothesis, Interval) else [hypothesis]
         self.segments = [
-            contrast._segment(float(contrast._coordinate.cut(end)), self.marks) for end in ends
+            contrast.u_segment(float(contrast.coordinate.cut(end)), self.marks) for end in ends
         ]
 
     def ratio(self, rows: Array, columns: Array) -> Array:
@@ -132,7 +132,7 @@ class Pairs:
         segment, (first, second) = self._log_ratios(segment, rows, columns)
         joint = segment.log_masses.sum(axis=0) - segment.log_lengths
         top = second.max(axis=0)
-        first += np.nan_to_num(joint, nan=-np.inf) + top - self.question.prior._log_pdf(segment.d)
+        first += np.nan_to_num(joint, nan=-np.inf) + top - self.question.prior.u_logpdf(segment.d)
         return np.asarray(_exp(first) @ _exp(second - top).T)
 
     def _probability_below(self, segment: Segment, rows: Array, columns: Array) -> Real:

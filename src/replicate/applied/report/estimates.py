@@ -51,13 +51,13 @@ def say_best_values(section: Section, belief: Belief, terms: Terms, gamma: float
 def say_posterior(section: Section, belief: Belief, gamma: float) -> None:
     """Give the central interval and the mean, and record the plausible region."""
     with section.attempt("posterior interval"):
-        low, high = belief._ratio.central_interval(gamma)
+        low, high = belief.u_ratio.central_interval(gamma)
         section.say(
             f"The ordinary posterior has a central {percent(gamma)} interval of {span(low, high)}.",
             posterior_interval=[low, high],
         )
     with section.attempt("posterior mean"):
-        mean = words.without_dust(belief._ratio.posterior_mean(), belief)
+        mean = words.without_dust(belief.u_ratio.posterior_mean(), belief)
         section.add(f"Its mean is {words.value(mean, belief)}.", posterior_mean=mean)
     with section.attempt("plausible region", silently=True):
         plausible = belief.plausible_region()
@@ -69,10 +69,10 @@ def say_posterior(section: Section, belief: Belief, gamma: float) -> None:
 
 def _ties(belief: Belief) -> list[float]:
     """Up to three other peaks of the ratio that are as high as that at the estimate."""
-    ratio = belief._ratio
+    ratio = belief.u_ratio
     with suppress(ArithmeticError):
-        turns = ratio.likelihood.turns[ratio.prior._support.contains(ratio.likelihood.turns)]
-        apart = turns[np.abs(turns - ratio.peak) > ratio.posterior._spread / 10]
+        turns = ratio.likelihood.turns[ratio.prior.u_support.contains(ratio.likelihood.turns)]
+        apart = turns[np.abs(turns - ratio.peak) > ratio.posterior.u_spread / 10]
         tied = apart[ratio(apart) > ratio(ratio.peak) - TIE][:3] if apart.size else apart
         return [float(ratio.coordinate.back(u)) for u in tied]
     return []

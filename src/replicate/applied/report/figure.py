@@ -27,7 +27,7 @@ def plot_assessment(report: Assessment, figure: Figure | None = None) -> Figure:
     if numbers.get("model_fits") is False:
         figure.text(0.5, 0.5, "The model does not fit, so there is nothing to draw", ha="center")
         return figure
-    informative = [name for name, check in report._checks.items() if not check._is_flat]
+    informative = [name for name, check in report._checks.items() if not check.is_flat]
     worst = sorted(informative, key=lambda name: float(report._checks[name].log_tail_probability))
     panels: list[Callable[[Axes], object]] = [
         partial(_plot_part, report, name) for name in informative if name in worst[:2]

@@ -64,7 +64,7 @@ def _offer_estimate(
             "a group has no events or its values do not vary, so check the data, and compare two "
             "groups by their difference"
         )
-    if prior._coordinate.low == 0 and not summary.log:  # a rate is asked about through its log
+    if prior.coordinate.low == 0 and not summary.log:  # a rate is asked about through its log
         summary = Summary(summary.value, summary.se / summary.value, summary.df, log=True)
     try:
         named = priors.rounded(prior, 4, unit)
@@ -98,10 +98,10 @@ def _stand_in(prior: Distribution, summary: Summary, unit: float) -> object:
     That is the 68% interval, or a wider one if the prior piles most of its weight on one point.
     """
     shares = np.array([0.16, 0.025, 0.001])
-    median, *ends = (prior._quantile(share) for share in np.r_[0.5, shares, 1 - shares])
+    median, *ends = (prior.u_quantile(share) for share in np.r_[0.5, shares, 1 - shares])
     spreads = unit * np.subtract(ends[:3], ends[3:]) / (2 * special.ndtri(shares))
     spread = float(number(spreads[np.argmax(spreads > summary.se)], 3))
-    centre = unit * float(prior._coordinate.back(median))
+    centre = unit * float(prior.coordinate.back(median))
     if summary.log:
         return stats.lognorm(spread, scale=float(number(centre, 3)))
     return stats.norm(round(centre, 2 - math.floor(math.log10(spread))) + 0.0, spread)

@@ -84,7 +84,7 @@ def assess(
     }
     threshold, gamma, epsilon = settings.values()
     belief = belief_of(model, prior, parameter)
-    belief._ratio.require_single("an assessment")
+    belief.u_ratio.require_single("an assessment")
     hypothesis = None if hypothesis is None else hypotheses.one(hypothesis)
     if check is not None and not isinstance(check, (Check, Checks)):
         raise ValueError(
@@ -155,7 +155,7 @@ def _evidence(
         if words.direction(evidence) != "neither":
             _bayes_factors(section, belief, hypothesis, evidence, terms)
         weak = evidence.log_ratio > 0 and evidence.strength < 0.1
-        if weak and isinstance(belief._model_prior, NormalGamma) and belief._choice == ["mean"]:
+        if weak and isinstance(belief.model_prior, NormalGamma) and belief._choice == ["mean"]:
             section.add(_NOT_A_T_TEST)
         return evidence
     return None
@@ -167,7 +167,7 @@ def _bayes_factors(
     """Give the factor against the opposite and, if the hypothesis is one-sided, its boundary."""
     least = "at least " * bool(evidence.is_bound or evidence.opposite_is_bound)
     rival = terms.opposite(hypothesis)
-    for side, edge in zip(("above", "below"), belief._ratio.prior.support(), strict=True):
+    for side, edge in zip(("above", "below"), belief.u_ratio.prior.support(), strict=True):
         rival += f" (all {side} it)" * bool(hypothesis == edge)
     factors = [words.bayes_factor(float(evidence.log_bayes_factor), rival, least)]
     end = boundary(hypothesis)
@@ -195,7 +195,7 @@ def _data(section: Section, belief: Belief, terms: Terms) -> None:
 def _prior(section: Section, belief: Belief, terms: Terms) -> None:
     """Say what the prior is or, for draws, how good they are."""
     if belief.model is not None:
-        prior = belief.prior if belief._model_prior is None else belief._model_prior
+        prior = belief.prior if belief.model_prior is None else belief.model_prior
         text = words.describe_prior(prior, terms.names)
         section.say(f"Prior: {text}.", prior=text)
     if (size := belief.effective_sample_size) is not None:
@@ -232,7 +232,7 @@ def _conflict(
 
 def _weights(section: Section, belief: Belief, terms: Terms) -> None:
     """Say how the data move a mixture's weights, since a mixture can pass by giving way."""
-    before, after = belief._model_prior, belief.posterior
+    before, after = belief.model_prior, belief.posterior
     pairs = {"prior": (before, after)}
     if isinstance(before, tuple) and isinstance(after, Difference):
         pairs = {"first": (before[0], after.x), "second": (before[1], after.y)}
@@ -270,7 +270,7 @@ def _breakdown(
             section.say(
                 f"The most hostile other prior, mixed in, overturns the evidence at a weight of "
                 f"{least}{weight(log_point)}"
-                f"{fixed * (not isinstance(belief._model_prior, Distribution))}."
+                f"{fixed * (not isinstance(belief.model_prior, Distribution))}."
             )
 
 

@@ -37,7 +37,7 @@ def remedy(
     with section.attempt("repaired prior"):
         repaired, factors = _repaired(belief, parts, threshold)
         repaired, text = _as_typed(repaired, threshold)
-        prior = repaired._model_prior
+        prior = repaired.model_prior
         section.record(
             repair_factor=max(factors.values(), key=lambda factor: abs(math.log(factor))),
             repaired_prior=text,
@@ -77,18 +77,20 @@ def _repaired(
             with suppress(ValueError):  # go a little further if possible, for room to round it
                 further = factor * 1.002 ** math.copysign(1, factor - 1)
                 factor = (
-                    further if family._log_tail(further, part) > math.log(threshold) else factor
+                    further
+                    if family.log_tail_probability(further, part) > math.log(threshold)
+                    else factor
                 )
-            belief = belief._refit(family._widened(factor))
+            belief = belief.refit(family.widened_prior(factor))
     return belief, factors
 
 
 def _as_typed(belief: Belief, threshold: float) -> tuple[Belief, str | None]:
     """The belief under its prior in the fewest digits that still pass, and that prior's text."""
-    prior = belief._model_prior
+    prior = belief.model_prior
     for digits in (4, 6, 17):
         with suppress(ValueError):  # it has no name, or rounding took it out of the space
-            rounded = belief._refit(priors.rounded(prior, digits))
+            rounded = belief.refit(priors.rounded(prior, digits))
             if not failing(rounded._checks, threshold):
                 each = prior if isinstance(prior, tuple) else (prior,)
                 return rounded, "; ".join(priors.label(own, digits) for own in each)

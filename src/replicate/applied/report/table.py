@@ -82,8 +82,8 @@ def _row(
         row |= _cells(belief.evidence(hypothesis))
         row["breakdown"] = belief.breakdown(hypothesis)
     with section.attempt("posterior", refusals):
-        row["lower"], row["upper"] = belief._ratio.central_interval(0.95)
-        row["posterior_mean"] = belief._ratio.posterior_mean()
+        row["lower"], row["upper"] = belief.u_ratio.central_interval(0.95)
+        row["posterior_mean"] = belief.u_ratio.posterior_mean()
     if belief.model is not None:
         with section.attempt("estimate", refusals):
             row["estimate"] = belief.estimate

@@ -58,7 +58,7 @@ def _named(width: Width, terms: Terms) -> str:
 
     A beta or a gamma changes its shape as it widens, so it is also named.
     """
-    part, prior = width.family.part, width.family._widened(width.factor)
+    part, prior = width.family.part, width.family.widened_prior(width.factor)
     own = prior[part == "second"] if isinstance(prior, tuple) else prior
     name = f", {priors.label(own, 3)}," if isinstance(own, (Beta, Gamma)) else ""
     if isinstance(own, Beta) and max(float(own.a), float(own.b)) < 0.5:

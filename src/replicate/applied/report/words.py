@@ -35,7 +35,7 @@ def value(number: float, belief: Belief) -> str:
 
 def without_dust(number: float, belief: Belief) -> float:
     """0 in place of a number that differs from it only by rounding, as a difference can."""
-    signed = belief._ratio.coordinate.low < 0 and not belief.discrete
+    signed = belief.u_ratio.coordinate.low < 0 and not belief.discrete
     return 0.0 if signed and abs(number) < 1e-8 * _width(belief) else number
 
 
@@ -133,7 +133,7 @@ def monte_carlo(evidence: Evidence) -> str:
 
 def conflict(checks: dict[str, Check], failed: list[str], threshold: float, terms: Terms) -> str:
     """Which parts of the prior conflict. A flat one's tail probability is left out."""
-    shown = {name: c for name, c in checks.items() if name in failed or not c._is_flat}
+    shown = {name: c for name, c in checks.items() if name in failed or not c.is_flat}
     if not shown:
         return "A flat prior expects every count equally, so it cannot conflict with the data."
     tails = [
@@ -168,4 +168,4 @@ def width(factor: float) -> str:
 
 def _width(belief: Belief) -> float:
     """About four posterior standard deviations."""
-    return 4 * float(belief.posterior._spread_of_x)
+    return 4 * float(belief.posterior.spread)

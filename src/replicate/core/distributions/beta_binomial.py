@@ -39,40 +39,40 @@ class BetaBinomial(Counts):
         return self.n
 
     @property
-    def _centre(self) -> Real:
+    def u_centre(self) -> Real:
         return self.n * self.a / (self.a + self.b)
 
     @property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         total = self.a + self.b
-        return np.sqrt(self._centre * self.b / total * (total + self.n) / (total + 1) + 1)
+        return np.sqrt(self.u_centre * self.b / total * (total + self.n) / (total + 1) + 1)
 
-    def _log_pdf(self, t: Real) -> Real:
+    def u_logpdf(self, t: Real) -> Real:
         n, a, b = self.n, self.a, self.b
         logs = formulas.log_beta_predictive(a, b, n, t)
         return patch(logs, n + a + b > SMALL, _log_pdf_without_cancelling, n, a, b, t)
 
-    def _log_mass(self, low: Real, high: Real) -> Real:
-        return self._summable._log_mass(low, high)
+    def u_log_mass(self, low: Real, high: Real) -> Real:
+        return self._summable.u_log_mass(low, high)
 
-    def _log_tail(self, u: Real, side: int) -> Real:
-        return self._summable._log_cdf(u) if side < 0 else self._summable._log_sf(u)
+    def u_log_tail(self, u: Real, side: int) -> Real:
+        return self._summable.u_logcdf(u) if side < 0 else self._summable.u_logccdf(u)
 
     def _log_probability_no_likelier(self, than: Real) -> Real:
         if self.n <= LISTED:
             ranks = Table(self._sign * np.log(self._depths))
-            return self._summable._log_probability_no_higher(ranks, than)
+            return self._summable.u_log_probability_no_higher(ranks, than)
         n, strides = float(self.n), 2.0 ** np.arange(31)
         grid = np.unique(np.clip(self._turn + np.r_[-strides, 0, strides], -1, n + 1))
         rank = interpolated(self._rank, 0, n)
         curve = OnCounts(rank, grid, np.asarray(rank(grid)), TIE, flat=True)
-        return self._summable._log_probability_no_higher(curve, than)
+        return self._summable.u_log_probability_no_higher(curve, than)
 
     @cached_property
     def _summable(self) -> Distribution:
         """The same distribution in a form that gives tails: a list of masses, or an integral."""
         if self.n <= LISTED:
-            return Finite.proportional_to(self._sign * self._depths, self._coordinate)
+            return Finite.proportional_to(self._sign * self._depths, self.coordinate)
         return MixedBinomial(Beta(self.a, self.b), float(self.n))
 
     @property
@@ -110,7 +110,7 @@ class BetaBinomial(Counts):
         k = np.minimum(k, self.n - k) if self.a == self.b else k
         nearest = np.clip(k, *self._window)
         listed = self._depths[nearest.astype(int) - self._window[0]]
-        logs = np.asarray(self._log_pdf(np.append(k, self._turn)))
+        logs = np.asarray(self.u_logpdf(np.append(k, self._turn)))
         far = np.maximum(np.abs(logs[:-1] - logs[-1]), listed) * self._depths.any()
         return np.asarray(self._sign * np.log(np.where(k == nearest, listed, far) + 1e-300))
 
@@ -118,5 +118,5 @@ class BetaBinomial(Counts):
 def _log_pdf_without_cancelling(n: Array, a: Array, b: Array, t: Array) -> Real:
     """The log mass at large sizes, from Bayes' rule solved for m(t) at the posterior's peak."""
     posterior = Beta(*formulas.beta_posterior(a, b, t, n - t))
-    joint = Beta(a, b)._log_pdf(posterior._centre) + Binomial(n, posterior._centre)._log_pdf(t)
-    return joint - posterior._log_height
+    joint = Beta(a, b).u_logpdf(posterior.u_centre) + Binomial(n, posterior.u_centre).u_logpdf(t)
+    return joint - posterior.u_log_height

@@ -32,21 +32,21 @@ HUGE = 1e11
 class Counts(ByTails):
     """A distribution on 0, 1, …"""
 
-    _coordinate = Whole()
+    coordinate = Whole()
 
     @quiet
     def logpdf(self, x: ArrayLike) -> Real:
         t = arguments.numbers("x", x)[()]
         possible = (t >= 0) & (t <= self._most) & (t % 1 == 0)
-        return plain(np.where(possible, self._log_pdf(np.where(possible, t, 0.0)[()]), -np.inf))
+        return plain(np.where(possible, self.u_logpdf(np.where(possible, t, 0.0)[()]), -np.inf))
 
     def mean(self) -> Real:
-        return plain(self._centre)
+        return plain(self.u_centre)
 
     @quiet
     def log_probability_no_denser(self, than: Real) -> Real:
         """Counts that share their parameters are ranked together."""
-        if not self._shape:
+        if not self.array_shape:
             return self._log_probability_no_likelier(than)
         arrays = [each for each in self._content() if isinstance(each, np.ndarray)]
         t, *parameters = np.broadcast_arrays(than, *arrays)
@@ -67,15 +67,15 @@ class Counts(ByTails):
         return np.inf
 
     @property
-    def _shape(self) -> tuple[int, ...]:
+    def array_shape(self) -> tuple[int, ...]:
         return shape_of(self)
 
     @property
-    def _support(self) -> Intervals:
+    def u_support(self) -> Intervals:
         return Intervals.between(*np.broadcast_arrays(-0.5, self._most + 0.5))
 
     def _tail_from(self, log_tail: Callable[[Array], Real], u: Real, side: int) -> Real:
-        """`_log_tail` at any u, from a function that needs a count k from 1 to the largest.
+        """`u_log_tail` at any u, from a function that needs a count k from 1 to the largest.
 
         That gives the log probability of fewer than k (side −1), or of k or more (+1).
         """
@@ -102,21 +102,21 @@ class Binomial(Counts):
         return self.n
 
     @property
-    def _centre(self) -> Real:
+    def u_centre(self) -> Real:
         return np.asarray(self.n * special.expit(self.log_odds))
 
     @property
-    def _spread(self) -> Real:
-        return np.sqrt(self._centre * special.expit(-self.log_odds) + 1)
+    def u_spread(self) -> Real:
+        return np.sqrt(self.u_centre * special.expit(-self.log_odds) + 1)
 
-    def _log_pdf(self, t: Real) -> Real:
+    def u_logpdf(self, t: Real) -> Real:
         """The probability when θ = t/n, times the likelihood relative to that maximum."""
         peak = _log_poisson_peak(t) + _log_poisson_peak(self.n - t) - _log_poisson_peak(self.n)
         return peak + BetaKernel(t, self.n - t)(self.log_odds)
 
-    def _log_tail(self, u: Real, side: int) -> Real:
+    def u_log_tail(self, u: Real, side: int) -> Real:
         def log_tail(k: Array) -> Real:
-            return Beta(k, self.n - k + 1)._log_tail(self.log_odds, -side)
+            return Beta(k, self.n - k + 1).u_log_tail(self.log_odds, -side)
 
         return self._tail_from(log_tail, u, side)
 
@@ -149,18 +149,18 @@ class PoissonCount(Counts):
     expected: Real
 
     @property
-    def _centre(self) -> Real:
+    def u_centre(self) -> Real:
         return self.expected
 
     @property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         return np.sqrt(self.expected + 1)
 
-    def _log_pdf(self, t: Real) -> Real:
+    def u_logpdf(self, t: Real) -> Real:
         return _log_poisson_peak(t) + GammaKernel(t, self.expected)(0.0)
 
-    def _log_tail(self, u: Real, side: int) -> Real:
-        return self._tail_from(lambda k: Gamma(k, self.expected)._log_tail(0.0, -side), u, side)
+    def u_log_tail(self, u: Real, side: int) -> Real:
+        return self._tail_from(lambda k: Gamma(k, self.expected).u_log_tail(0.0, -side), u, side)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -171,20 +171,20 @@ class NegativeBinomial(Counts):
     scale: Real
 
     @property
-    def _centre(self) -> Real:
+    def u_centre(self) -> Real:
         return self.shape * self.scale
 
     @property
-    def _spread(self) -> Real:
-        return np.sqrt(self._centre * (1 + self.scale) + 1)
+    def u_spread(self) -> Real:
+        return np.sqrt(self.u_centre * (1 + self.scale) + 1)
 
-    def _log_pdf(self, t: Real) -> Real:
+    def u_logpdf(self, t: Real) -> Real:
         peak = _log_poisson_peak(t) + log_gamma_peak(self.shape) - log_gamma_peak(self.shape + t)
         return peak + BetaKernel(t, self.shape)(np.log(self.scale))
 
-    def _log_tail(self, u: Real, side: int) -> Real:
+    def u_log_tail(self, u: Real, side: int) -> Real:
         log_odds = np.log(self.scale)
-        return self._tail_from(lambda k: Beta(k, self.shape)._log_tail(log_odds, -side), u, side)
+        return self._tail_from(lambda k: Beta(k, self.shape).u_log_tail(log_odds, -side), u, side)
 
     def _log_probability_no_likelier(self, than: Real) -> Real:
         """Where the masses that matter are few, list them from the ratios of neighbours."""
@@ -194,8 +194,8 @@ class NegativeBinomial(Counts):
             k = np.arange(float(size))
             logs = np.append(0, np.log((k + self.shape) / (k + 1) / (1 + 1 / self.scale)).cumsum())
             if logs[-1] < logs[t].min() - 30 - np.log1p(self.scale):
-                listed = Finite.proportional_to(logs, self._coordinate)
-                return listed._log_probability_no_higher(Table(logs), than)
+                listed = Finite.proportional_to(logs, self.coordinate)
+                return listed.u_log_probability_no_higher(Table(logs), than)
             size *= 2
         return super()._log_probability_no_likelier(than)
 
@@ -216,13 +216,13 @@ class MixedPoisson(Compound, Counts):
         return GammaKernel(np.maximum(t, 0), self.exposure).breakpoints
 
     def _log_pdf_of_block(self, t: Array) -> Real:
-        limit = self.prior._log_pdf(np.log(np.maximum(t, 1) / self.exposure)) - np.log(t)
+        limit = self.prior.u_logpdf(np.log(np.maximum(t, 1) / self.exposure)) - np.log(t)
         return np.where(t > HUGE, limit, super()._log_pdf_of_block(np.minimum(t, HUGE)))
 
-    def _log_tail(self, t: Real, side: int) -> Real:
+    def u_log_tail(self, t: Real, side: int) -> Real:
         def limit(t: Array) -> Real:
-            tail = self.prior._log_cdf if side < 0 else self.prior._log_sf
+            tail = self.prior.u_logcdf if side < 0 else self.prior.u_logccdf
             return tail(np.log(t / self.exposure))
 
         huge = np.isfinite(t) & (t > HUGE)
-        return patch(super()._log_tail(np.where(huge, np.inf, t), side), huge, limit, t)
+        return patch(super().u_log_tail(np.where(huge, np.inf, t), side), huge, limit, t)

@@ -46,7 +46,7 @@ def recognise(candidate: object, name: str) -> Distribution:
 
 def wrap(candidate: object, name: str) -> ByTails:
     """A distribution whose coordinate is its own scale. What is no distribution is refused."""
-    if isinstance(candidate, ByTails) and candidate._coordinate.is_identity:
+    if isinstance(candidate, ByTails) and candidate.coordinate.is_identity:
         return candidate
     complete = isinstance(candidate, _FAMILIES) and not candidate.shapes
     kinds = Distribution, FROZEN, _NEW_CONTINUOUS, _NEW_DISCRETE, stats.Mixture
@@ -155,8 +155,8 @@ class FromSciPy(ByTails):
     source: object
 
     def __post_init__(self) -> None:
-        counts = isinstance(self._family, (stats.rv_discrete, _NEW_DISCRETE))
-        vars(self).update(_coordinate=Whole() if counts else Shift())
+        counts = isinstance(self.family, (stats.rv_discrete, _NEW_DISCRETE))
+        vars(self).update(coordinate=Whole() if counts else Shift())
 
     def logpdf(self, x: ArrayLike) -> Real:
         return self._call("logpmf" if self.discrete else "logpdf", x)
@@ -181,52 +181,52 @@ class FromSciPy(ByTails):
         return finite_mean(self._call("mean"), self)
 
     def describe(self) -> str:
-        family, given = self._in_scipy() or (None, {})
+        family, given = self.in_scipy() or (None, {})
         if len(given) > 2 and (given["loc"], given["scale"]) == (0, 1):
             del given["loc"], given["scale"]
         name = in_words(family, given) if family else repr(self)
         return f"{name} {self._describe_central_interval()}"
 
     def __repr__(self) -> str:
-        if member := self._in_scipy():
+        if member := self.in_scipy():
             listed = ", ".join(f"{name}={number(value)}" for name, value in member[1].items())
             return f"{member[0].name}({listed})"
-        if isinstance(self._family, stats.rv_histogram):
+        if isinstance(self.family, stats.rv_histogram):
             return "a histogram"
-        return getattr(self._family, "name", None) or " ".join(str(self.source).split())
+        return getattr(self.family, "name", None) or " ".join(str(self.source).split())
 
-    def _log_pdf(self, u: Real) -> Real:
+    def u_logpdf(self, u: Real) -> Real:
         return self.logpdf(u)
 
-    def _log_tail(self, u: Real, side: int) -> Real:
+    def u_log_tail(self, u: Real, side: int) -> Real:
         return self.logcdf(u) if side < 0 else self.logccdf(u)
 
     @cached_property
-    def _centre(self) -> Real:
+    def u_centre(self) -> Real:
         # SciPy finds the quantiles of a count slowly.
         return self._call("mean") if self.discrete else self.icdf(0.5)
 
     @cached_property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         if self.discrete:
             return np.maximum(self._call("standard_deviation"), 1.0)
         return (self.icdf(0.84) - self.icdf(0.16)) / 2
 
-    def _exactly_on(self, coordinate: Coordinate) -> Distribution | None:
+    def exactly_on(self, coordinate: Coordinate) -> Distribution | None:
         return self if self.discrete else None
 
-    def _in_scipy(self) -> InSciPy | None:
+    def in_scipy(self) -> InSciPy | None:
         return scipy_member(self.source)
 
     @property
-    def _family(self) -> object:
+    def family(self) -> object:
         """What the source was frozen from, or the source itself if it is not a frozen one."""
         return getattr(self.source, "dist", self.source)
 
     @quiet
     def _call(self, name: str, *x: ArrayLike) -> Real:
         """Call one of the source's methods, which is given by its new-style name."""
-        old = isinstance(self._family, _FAMILIES)
+        old = isinstance(self.family, _FAMILIES)
         method: Callable[..., ArrayLike] = getattr(
             self.source, _OLD_NAMES.get(name, name) if old else name
         )
@@ -234,7 +234,7 @@ class FromSciPy(ByTails):
 
     def _content(self) -> tuple[object, ...]:
         """SciPy's distributions do not compare, so compare what defines or distinguishes them."""
-        if member := self._in_scipy():
+        if member := self.in_scipy():
             return member[0].name, *member[1].values()
         quantiles = self.icdf(np.linspace(0, 1, 257))
         return quantiles, self.logpdf(np.asarray(quantiles)[1:-1])

@@ -36,7 +36,7 @@ class Named(ByTails):
     """A member of a family that `scipy.stats` has by name."""
 
     @abstractmethod
-    def _in_scipy(self) -> InSciPy: ...
+    def in_scipy(self) -> InSciPy: ...
 
     @abstractmethod
     def _tail(self, u: Real, side: int) -> Real:
@@ -47,34 +47,34 @@ class Named(ByTails):
         """The log probability to one side of u. It need only be accurate below TINY."""
 
     def icdf(self, p: ArrayLike) -> Real:
-        family, parameters = self._in_scipy()
+        family, parameters = self.in_scipy()
         return plain(np.asarray(family.ppf(arguments.fraction("p", p), **parameters)))
 
     @quiet
     def mean(self) -> Real:
-        family, parameters = self._in_scipy()
+        family, parameters = self.in_scipy()
         return finite_mean(np.asarray(family.mean(**parameters)), self)
 
     def describe(self) -> str:
-        return f"{in_words(*self._in_scipy())} {self._describe_central_interval()}"
+        return f"{in_words(*self.in_scipy())} {self._describe_central_interval()}"
 
     def __repr__(self) -> str:
-        return record(self, **{name: number(each) for name, each in self._in_scipy()[1].items()})
+        return record(self, **{name: number(each) for name, each in self.in_scipy()[1].items()})
 
     @property
-    def _shape(self) -> tuple[int, ...]:
-        return np.broadcast_shapes(shape_of(self), shape_of(self._coordinate))
+    def array_shape(self) -> tuple[int, ...]:
+        return np.broadcast_shapes(shape_of(self), shape_of(self.coordinate))
 
-    def _log_tail(self, u: Real, side: int) -> Real:
+    def u_log_tail(self, u: Real, side: int) -> Real:
         tail = self._tail(u, side)
         return self._patch(np.log(tail), tail < TINY, lambda d, u: d._log_far_tail(u, side), u)
 
-    def _log_outside(self, low: Real, high: Real) -> Real:
+    def u_log_outside(self, low: Real, high: Real) -> Real:
         both = self._tail(low, -1) + self._tail(high, 1)
-        return self._patch(np.log(both), both < TINY, ByTails._log_outside, low, high)
+        return self._patch(np.log(both), both < TINY, ByTails.u_log_outside, low, high)
 
-    def _log_mass(self, low: Real, high: Real) -> Real:
-        by_quadrature = partial(Distribution._log_mass, self)
+    def u_log_mass(self, low: Real, high: Real) -> Real:
+        by_quadrature = partial(Distribution.u_log_mass, self)
         return patch(*self._subtract_tails(low, high), by_quadrature, low, high)
 
     def _patch(self, values: Real, mask: Mask, method: Callable[..., Real], *points: Real) -> Real:
@@ -111,53 +111,53 @@ class LogConcave(Named):
 
     @property
     @abstractmethod
-    def _log_height(self) -> Real:
+    def u_log_height(self) -> Real:
         """The log density at the peak."""
 
     @property
-    def _centre(self) -> Real:
+    def u_centre(self) -> Real:
         return self._kernel.peak
 
-    def _log_pdf(self, u: Real) -> Real:
-        return self._kernel(u) + self._log_height
+    def u_logpdf(self, u: Real) -> Real:
+        return self._kernel(u) + self.u_log_height
 
     def _log_far_tail(self, u: Real, side: int) -> Real:
-        return self._log_height + log_integral_beyond(self._kernel, self._kernel.slope(u), u, side)
+        return self.u_log_height + log_integral_beyond(self._kernel, self._kernel.slope(u), u, side)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Gaussian(LogConcave):
     """A quantity whose coordinate is normal: the base of `Normal` and `LogNormal`."""
 
-    _mu: Real
+    u_mu: Real
     sigma: Real
-    _coordinate: Coordinate = field(default=Shift())
+    coordinate: Coordinate = field(default=Shift())
 
-    def _widened(self, c: Real) -> Self:
+    def at_widths(self, c: Real) -> Self:
         return replace(self, sigma=self.sigma * c)
 
     @property
     def _kernel(self) -> NormalKernel:
-        return NormalKernel(self._mu, self.sigma)
+        return NormalKernel(self.u_mu, self.sigma)
 
     @property
-    def _log_height(self) -> Real:
+    def u_log_height(self) -> Real:
         return -np.log(self.sigma) - LOG_TWO_PI / 2
 
     @property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         return self.sigma
 
     def _tail(self, u: Real, side: int) -> Real:
-        return np.asarray(special.ndtr((self._mu - u) * (side / self.sigma)))
+        return np.asarray(special.ndtr((self.u_mu - u) * (side / self.sigma)))
 
     def _log_far_tail(self, u: Real, side: int) -> Real:
-        return np.asarray(special.log_ndtr((self._mu - u) * (side / self.sigma)))
+        return np.asarray(special.log_ndtr((self.u_mu - u) * (side / self.sigma)))
 
-    def _exactly_on(self, coordinate: Coordinate) -> Self | None:
-        if not coordinate.has_range_of(self._coordinate):
+    def exactly_on(self, coordinate: Coordinate) -> Self | None:
+        if not coordinate.has_range_of(self.coordinate):
             return None
-        mu = self._mu + coordinate.forward(self._coordinate.back(0.0))
+        mu = self.u_mu + coordinate.forward(self.coordinate.back(0.0))
         return type(self)(mu, self.sigma, coordinate)
 
 
@@ -166,16 +166,16 @@ class Normal(Gaussian):
 
     @property
     def mu(self) -> Real:
-        return self._coordinate.back(self._mu)
+        return self.coordinate.back(self.u_mu)
 
     @quiet
     def logpdf(self, x: ArrayLike) -> Real:
-        return plain(self._log_pdf(self._coordinate.forward(arguments.numbers("x", x))))
+        return plain(self.u_logpdf(self.coordinate.forward(arguments.numbers("x", x))))
 
     @quiet
     def log_probability_no_denser(self, than: Real) -> Real:
         """2{1 − Φ(|z|)}."""
-        return Normal(0.0, self.sigma)._log_sf(np.abs(than - self.mu)) + LOG_TWO
+        return Normal(0.0, self.sigma).u_logccdf(np.abs(than - self.mu)) + LOG_TWO
 
     def describe(self) -> str:
         return (
@@ -183,16 +183,16 @@ class Normal(Gaussian):
             f"(variance {self.sigma**2:g})"
         )
 
-    def _in_scipy(self) -> InSciPy:
+    def in_scipy(self) -> InSciPy:
         return stats.norm, {"loc": self.mu, "scale": self.sigma}
 
 
 class LogNormal(Gaussian):
     """A quantity whose log is normal, with standard deviation `sigma`."""
 
-    def _in_scipy(self) -> InSciPy:
-        low = self._coordinate.low
-        median = self._coordinate.back(self._mu) - low
+    def in_scipy(self) -> InSciPy:
+        low = self.coordinate.low
+        median = self.coordinate.back(self.u_mu) - low
         return stats.lognorm, {"s": self.sigma, **({"loc": low} if low else {}), "scale": median}
 
 
@@ -201,51 +201,51 @@ class StudentT(Named):
     """location + scale · t, with df degrees of freedom. With one, it is Cauchy's distribution."""
 
     df: Real
-    _location: Real
+    u_location: Real
     scale: Real
-    _coordinate: Coordinate = field(default=Shift())
+    coordinate: Coordinate = field(default=Shift())
 
     @property
     def location(self) -> Real:
-        return self._coordinate.back(self._location)
+        return self.coordinate.back(self.u_location)
 
     @quiet
     def log_probability_no_denser(self, than: Real) -> Real:
         """Twice the tail beyond |t|."""
-        return StudentT(self.df, 0.0, self.scale)._log_sf(np.abs(than - self.location)) + LOG_TWO
+        return StudentT(self.df, 0.0, self.scale).u_logccdf(np.abs(than - self.location)) + LOG_TWO
 
-    def _widened(self, c: Real) -> Self:
+    def at_widths(self, c: Real) -> Self:
         return replace(self, scale=self.scale * c)
 
     @property
-    def _centre(self) -> Real:
-        return self._location
+    def u_centre(self) -> Real:
+        return self.u_location
 
     @property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         return self.scale
 
-    def _log_pdf(self, u: Real) -> Real:
+    def u_logpdf(self, u: Real) -> Real:
         height = special.poch(self.df / 2, 0.5) / (self.scale * np.sqrt(self.df * np.pi))
-        z = (u - self._location) / self.scale
+        z = (u - self.u_location) / self.scale
         return np.log(height) - (self.df + 1) / 2 * np.log1p(z * z / self.df)
 
     def _tail(self, u: Real, side: int) -> Real:
         outer = Beta(0.5, self.df / 2)._tail(self._log_square(u), 1) / 2
-        return np.where(side * (u - self._location) > 0, outer, 1 - outer)
+        return np.where(side * (u - self.u_location) > 0, outer, 1 - outer)
 
     def _log_far_tail(self, u: Real, side: int) -> Real:
-        return Beta(0.5, self.df / 2)._log_sf(self._log_square(u)) - LOG_TWO
+        return Beta(0.5, self.df / 2).u_logccdf(self._log_square(u)) - LOG_TWO
 
     def _log_square(self, u: Real) -> Real:
         """log(t²/df), which is distributed as the logit of a beta(½, df/2) variable."""
-        return 2 * np.log(np.abs(u - self._location) / (self.scale * np.sqrt(self.df)))
+        return 2 * np.log(np.abs(u - self.u_location) / (self.scale * np.sqrt(self.df)))
 
-    def _exactly_on(self, coordinate: Coordinate) -> Self:
-        location = self._location + coordinate.forward(self._coordinate.back(0.0))
+    def exactly_on(self, coordinate: Coordinate) -> Self:
+        location = self.u_location + coordinate.forward(self.coordinate.back(0.0))
         return type(self)(self.df, location, self.scale, coordinate)
 
-    def _in_scipy(self) -> InSciPy:
+    def in_scipy(self) -> InSciPy:
         given = {"loc": self.location, "scale": self.scale}
         return (stats.cauchy, given) if np.all(self.df == 1) else (stats.t, {"df": self.df} | given)
 
@@ -256,9 +256,9 @@ class Beta(LogConcave):
 
     a: Real
     b: Real
-    _coordinate: Coordinate = field(default=Logit())
+    coordinate: Coordinate = field(default=Logit())
 
-    def _widened(self, c: Real) -> Self:
+    def at_widths(self, c: Real) -> Self:
         """Both shapes are divided by c², which keeps the mean."""
         return replace(self, a=_wider_shape(self.a, c), b=_wider_shape(self.b, c))
 
@@ -267,11 +267,11 @@ class Beta(LogConcave):
         return BetaKernel(self.a, self.b)
 
     @cached_property
-    def _log_height(self) -> Real:
+    def u_log_height(self) -> Real:
         return log_gamma_peak(self.a) + log_gamma_peak(self.b) - log_gamma_peak(self.a + self.b)
 
     @property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         return np.sqrt(1 / self.a + 1 / self.b)
 
     def _tail(self, u: Real, side: int) -> Real:
@@ -283,8 +283,8 @@ class Beta(LogConcave):
         tail = patch(tail, np.abs(u) > 600, _cdf_by_power_law, a, b, u)
         return patch(tail, np.minimum(a, b) > 1e9, _cdf_by_saddlepoint, a, b, u)
 
-    def _in_scipy(self) -> InSciPy:
-        low, high = self._coordinate.low, self._coordinate.high
+    def in_scipy(self) -> InSciPy:
+        low, high = self.coordinate.low, self.coordinate.high
         moved = {} if (low, high) == (0, 1) else {"loc": low, "scale": high - low}
         return stats.beta, {"a": self.a, "b": self.b, **moved}
 
@@ -296,7 +296,7 @@ def _cdf_near_one(a: Array, b: Array, logit: Array) -> Real:
 
 def _cdf_by_power_law(a: Array, b: Array, logit: Array) -> Real:
     """The beta cdf where θ or 1 − θ underflows, and the density is a pure power of it."""
-    log_pdf = Beta(a, b)._log_pdf(logit)
+    log_pdf = Beta(a, b).u_logpdf(logit)
     return np.where(logit < 0, np.exp(log_pdf - np.log(a)), -np.expm1(log_pdf - np.log(b)))
 
 
@@ -330,10 +330,10 @@ class F(Beta):
         """
         power = 0.5 if self.of_root else 1.0
         density = BetaKernel(np.maximum(self.a - power, 0), self.b + power)
-        return self._log_probability_no_higher(density, self._coordinate.forward(than))
+        return self.u_log_probability_no_higher(density, self.coordinate.forward(than))
 
-    def _in_scipy(self) -> InSciPy:
-        scale = self._coordinate.back(0.0) * self.a / self.b
+    def in_scipy(self) -> InSciPy:
+        scale = self.coordinate.back(0.0) * self.a / self.b
         return stats.f, {"dfn": 2 * self.a, "dfd": 2 * self.b, "scale": scale}
 
 
@@ -343,36 +343,36 @@ class Gamma(LogConcave):
 
     shape: Real
     rate: Real
-    _coordinate: Log = field(default=Log())
-    _form: ClassVar[type[GammaKernel]] = GammaKernel
+    coordinate: Log = field(default=Log())
+    kernel_class: ClassVar[type[GammaKernel]] = GammaKernel
 
     def icdf(self, p: ArrayLike) -> Real:
-        scipy_errs = not self._shape and self.shape > 1e4  # as in `_tail`
+        scipy_errs = not self.array_shape and self.shape > 1e4  # as in `_tail`
         return Distribution.icdf(self, p) if scipy_errs else super().icdf(p)
 
-    def _widened(self, c: Real) -> Self:
+    def at_widths(self, c: Real) -> Self:
         """The shape and the rate are divided by c², which keeps the gamma variable's mean."""
         return replace(self, shape=_wider_shape(self.shape, c), rate=self.rate / c**2)
 
     @property
-    def _rate_unit(self) -> Real:
+    def rate_unit(self) -> Real:
         """What the rate is multiplied by, to give that of the gamma variable on the coordinate."""
-        return self._coordinate.unit**self._form.sign
+        return self.coordinate.unit**self.kernel_class.sign
 
     @cached_property
     def _kernel(self) -> GammaKernel:
-        return self._form(self.shape, self.rate * self._rate_unit)
+        return self.kernel_class(self.shape, self.rate * self.rate_unit)
 
     @cached_property
-    def _log_height(self) -> Real:
+    def u_log_height(self) -> Real:
         return log_gamma_peak(self.shape)
 
     @property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         return np.asarray(np.maximum(self.shape**-0.5, 0.3 / self.shape))
 
     def _tail(self, u: Real, side: int) -> Real:
-        rate, sign = self._kernel.rate, self._form.sign
+        rate, sign = self._kernel.rate, self.kernel_class.sign
         x, lower = rate * np.exp(sign * u), side != sign
         tail = np.asarray((special.gammainc if lower else special.gammaincc)(self.shape, x), float)
 
@@ -384,13 +384,13 @@ class Gamma(LogConcave):
         doubtful = (self.shape > 1e4) & (x < self.shape - 4 * np.sqrt(self.shape))
         return self._patch(tail, doubtful | (sign * u + np.log(rate) < -600), from_far_tail, u)
 
-    def _exactly_on(self, coordinate: Coordinate) -> Self | None:
-        if isinstance(coordinate, Log) and coordinate.has_range_of(self._coordinate):
-            return replace(self, _coordinate=coordinate)
+    def exactly_on(self, coordinate: Coordinate) -> Self | None:
+        if isinstance(coordinate, Log) and coordinate.has_range_of(self.coordinate):
+            return replace(self, coordinate=coordinate)
         return None
 
-    def _in_scipy(self) -> InSciPy:
-        low, sign = self._coordinate.low, self._form.sign
+    def in_scipy(self) -> InSciPy:
+        low, sign = self.coordinate.low, self.kernel_class.sign
         given = {"a": self.shape, **({"loc": low} if low else {}), "scale": self.rate**-sign}
         return stats.gamma if sign > 0 else stats.invgamma, given
 
@@ -398,7 +398,7 @@ class Gamma(LogConcave):
 class InverseGamma(Gamma):
     """The reciprocal of a gamma(shape, rate) variable."""
 
-    _form = InverseGammaKernel
+    kernel_class = InverseGammaKernel
 
 
 def _wider_shape(shape: Real, c: Real) -> Real:

@@ -21,7 +21,7 @@ class Finite(Distribution):
     """A log probability for each of some values, which on the coordinate are 0, 1, …"""
 
     log_probabilities: Array
-    _coordinate: Coordinate = field(default=Whole())
+    coordinate: Coordinate = field(default=Whole())
 
     @classmethod
     def proportional_to(cls, logs: Array, coordinate: Coordinate) -> Self:
@@ -35,45 +35,45 @@ class Finite(Distribution):
         return f"<{self.describe()}>"
 
     @property
-    def _points(self) -> Array:
+    def u_points(self) -> Array:
         return np.arange(len(self.log_probabilities), dtype=float)
 
     @cached_property
-    def _support(self) -> Intervals:
+    def u_support(self) -> Intervals:
         return Intervals.of_points(self.log_probabilities > -np.inf)
 
     @property
-    def _centre(self) -> float:
+    def u_centre(self) -> float:
         return float(self.log_probabilities.argmax())
 
     @property
-    def _spread(self) -> float:
+    def u_spread(self) -> float:
         return 1.0
 
-    def _log_pdf(self, u: Real) -> Real:
+    def u_logpdf(self, u: Real) -> Real:
         return np.asarray(self.log_probabilities[np.asarray(u, dtype=int)])
 
-    def _log_mass(self, low: Real, high: Real) -> Real:
+    def u_log_mass(self, low: Real, high: Real) -> Real:
         logs = self.log_probabilities
         first, stop = (np.ceil(np.clip(end, 0, len(logs))).astype(int) for end in (low, high))
         return log_sums(logs, first, stop)
 
-    def _log_probability_no_higher(self, curve: Curve, than: Real) -> Real:
-        heights = np.asarray(curve(self._points))
+    def u_log_probability_no_higher(self, curve: Curve, than: Real) -> Real:
+        heights = np.asarray(curve(self.u_points))
         order = heights.argsort(kind="stable")
         running = np.minimum(np.logaddexp.accumulate(self.log_probabilities[order]), 0)
         return np.asarray(running[heights[order].searchsorted(curve(than) + TIE, "right") - 1])
 
-    def _smallest_level_set(self, curve: Curve, content: float) -> Intervals:
-        heights = np.asarray(curve(self._points))
+    def u_smallest_level_set(self, curve: Curve, content: float) -> Intervals:
+        heights = np.asarray(curve(self.u_points))
         order = np.argsort(-heights)
         running = np.logaddexp.accumulate(self.log_probabilities[order])
         last = np.searchsorted(running, np.clip(np.log(content), -1e300, running[-1]) - 1e-14)
         return Intervals.of_points(heights >= heights[order[last]] - TIE)
 
-    def _expect(self, function: Function, members: Intervals = LINE) -> float:
-        u = self._points[(self._support & members).contains(self._points)]
-        logs, values = self._log_pdf(u), function(u)
+    def u_expect(self, function: Function, members: Intervals = LINE) -> float:
+        u = self.u_points[(self.u_support & members).contains(self.u_points)]
+        logs, values = self.u_logpdf(u), function(u)
         if not np.isfinite(values).all():
             raise DivergenceError(INFINITE_MEAN)
         return float(np.average(values, weights=np.exp(logs - np.max(logs))))

@@ -50,9 +50,9 @@ class Mixture(Distribution):
         parts = tuple(recognise(each, "a component") for each in components)
         weights = np.full(len(parts), 1 / len(parts)) if weights is None else weights
         weights = arguments.probabilities("weights", weights, (len(parts),))
-        first, *others = (part._coordinate for part in parts)
+        first, *others = (part.coordinate for part in parts)
         coordinate = first if all(map(first.has_range_of, others)) else Shift()
-        vars(self).update(components=parts, weights=weights, _coordinate=coordinate)
+        vars(self).update(components=parts, weights=weights, coordinate=coordinate)
 
     @quiet
     def logpdf(self, x: ArrayLike) -> Real:
@@ -67,105 +67,107 @@ class Mixture(Distribution):
         return plain(np.minimum(self._sum(lambda part: part.logccdf(x)), 0))
 
     def log_probability_no_denser(self, than: Real) -> Real:
-        if self._shape:
+        if self.array_shape:
             raise ValueError("an array of sizes needs a single prior, not a mixture: give one size")
         return super().log_probability_no_denser(than)
 
     def mean(self) -> Real:
-        return plain(np.exp(self._log_weights) @ np.array([part.mean() for part in self._parts]))
+        return plain(np.exp(self.log_weights) @ np.array([part.mean() for part in self.parts]))
 
-    def _widened(self, c: Real) -> "Mixture":
+    def at_widths(self, c: Real) -> "Mixture":
         """Each part is widened by its own rule, about its own centre."""
-        return self._with([on(part._coordinate, part)._widened(c) for part in self.components])
+        return self.with_components(
+            [on(part.coordinate, part).at_widths(c) for part in self.components]
+        )
 
     def describe(self) -> str:
         parts = zip(self.weights, self.components, strict=True)
         return "a mixture of " + " and ".join(f"{w:g} x [{part.describe()}]" for w, part in parts)
 
     @classmethod
-    def _from_logs(cls, components: Sequence[Distribution], log_weights: Array) -> Self:
+    def from_logs(cls, components: Sequence[Distribution], log_weights: Array) -> Self:
         """The mixture with these log weights, which are kept even if the weights underflow."""
         mixture = cls(components, special.softmax(log_weights))
-        vars(mixture).update(_all_log_weights=log_weights)
+        vars(mixture).update(all_log_weights=log_weights)
         return mixture
 
-    def _with(self, components: Sequence[Distribution]) -> Self:
+    def with_components(self, components: Sequence[Distribution]) -> Self:
         """The mixture with the same weights on other components."""
         mixture = type(self)(components, self.weights)
-        vars(mixture).update(_all_log_weights=self._all_log_weights)
+        vars(mixture).update(all_log_weights=self.all_log_weights)
         return mixture
 
     @cached_property
     @quiet
-    def _all_log_weights(self) -> Array:
+    def all_log_weights(self) -> Array:
         return np.log(self.weights)
 
     @cached_property
-    def _log_weights(self) -> Array:
-        """The log weight of each of `_parts`."""
-        return self._all_log_weights[self._all_log_weights > -np.inf]
+    def log_weights(self) -> Array:
+        """The log weight of each of `parts`."""
+        return self.all_log_weights[self.all_log_weights > -np.inf]
 
     @cached_property
-    def _parts(self) -> list[Distribution]:
+    def parts(self) -> list[Distribution]:
         """The components that have any weight, on the mixture's coordinate."""
-        pairs = zip(self.components, self._all_log_weights, strict=True)
-        return [on(self._coordinate, part) for part, log_weight in pairs if log_weight > -np.inf]
+        pairs = zip(self.components, self.all_log_weights, strict=True)
+        return [on(self.coordinate, part) for part, log_weight in pairs if log_weight > -np.inf]
 
-    def _exactly_on(self, coordinate: Coordinate) -> Distribution:
+    def exactly_on(self, coordinate: Coordinate) -> Distribution:
         if isinstance(first := self.components[0], Finite):
-            return Finite(np.asarray(self._log_pdf(first._points)), coordinate)
-        return self._with([on(coordinate, part) for part in self.components])
+            return Finite(np.asarray(self.u_logpdf(first.u_points)), coordinate)
+        return self.with_components([on(coordinate, part) for part in self.components])
 
     def _sum(self, log_term: Callable[[Distribution], Real]) -> Real:
         """The log of the weighted sum, over the parts, of a density or a probability."""
-        return np.asarray(formulas.log_mixture(self._log_weights, map(log_term, self._parts)))
+        return np.asarray(formulas.log_mixture(self.log_weights, map(log_term, self.parts)))
 
-    def _log_pdf(self, u: Real) -> Real:
-        return self._sum(lambda part: part._log_pdf(u))
+    def u_logpdf(self, u: Real) -> Real:
+        return self._sum(lambda part: part.u_logpdf(u))
 
-    def _log_mass(self, low: Real, high: Real) -> Real:
-        return self._sum(lambda part: part._log_mass(low, high))
+    def u_log_mass(self, low: Real, high: Real) -> Real:
+        return self._sum(lambda part: part.u_log_mass(low, high))
 
-    def _log_cdf(self, u: Real) -> Real:
-        return self._sum(lambda part: part._log_cdf(u))
+    def u_logcdf(self, u: Real) -> Real:
+        return self._sum(lambda part: part.u_logcdf(u))
 
-    def _log_sf(self, u: Real) -> Real:
-        return self._sum(lambda part: part._log_sf(u))
+    def u_logccdf(self, u: Real) -> Real:
+        return self._sum(lambda part: part.u_logccdf(u))
 
-    def _log_outside(self, low: Real, high: Real) -> Real:
-        return self._sum(lambda part: part._log_outside(low, high))
+    def u_log_outside(self, low: Real, high: Real) -> Real:
+        return self._sum(lambda part: part.u_log_outside(low, high))
 
-    def _require_no_underflow(self, log_mean: Real) -> None:
-        for part in self._parts:
-            part._require_no_underflow(log_mean)
+    def require_no_underflow(self, log_mean: Real) -> None:
+        for part in self.parts:
+            part.require_no_underflow(log_mean)
 
     @property
-    def _shape(self) -> tuple[int, ...]:
-        return np.broadcast_shapes(*(part._shape for part in self.components))
+    def array_shape(self) -> tuple[int, ...]:
+        return np.broadcast_shapes(*(part.array_shape for part in self.components))
 
     @cached_property
-    def _support(self) -> Intervals:
-        return reduce(Intervals.__or__, (part._support for part in self._parts))
+    def u_support(self) -> Intervals:
+        return reduce(Intervals.__or__, (part.u_support for part in self.parts))
 
     @property
-    def _breakpoints(self) -> Array:
-        return np.concatenate([part._breakpoints for part in self._parts])
+    def u_breakpoints(self) -> Array:
+        return np.concatenate([part.u_breakpoints for part in self.parts])
 
     @property
-    def _outline(self) -> Array:
-        return np.unique(np.concatenate([part._outline for part in self._parts]))
+    def u_outline(self) -> Array:
+        return np.unique(np.concatenate([part.u_outline for part in self.parts]))
 
     @property
-    def _tie(self) -> float:
-        return max(part._tie for part in self._parts)
+    def density_tie(self) -> float:
+        return max(part.density_tie for part in self.parts)
 
     @property
-    def _centre(self) -> Real:
-        return self._parts[np.argmax(self._log_weights)]._centre
+    def u_centre(self) -> Real:
+        return self.parts[np.argmax(self.log_weights)].u_centre
 
     @property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         """The heaviest part's spread, plus the mean distance from its centre to the others'."""
-        offsets = np.array([part._centre for part in self._parts]) - self._centre
-        between = np.exp(self._log_weights) @ np.abs(offsets)
-        return float(self._parts[np.argmax(self._log_weights)]._spread + between)
+        offsets = np.array([part.u_centre for part in self.parts]) - self.u_centre
+        between = np.exp(self.log_weights) @ np.abs(offsets)
+        return float(self.parts[np.argmax(self.log_weights)].u_spread + between)

@@ -18,26 +18,26 @@ class NoncentralT(ByTails):
 
     df: float
     noncentrality: Real
-    _coordinate = Shift()
+    coordinate = Shift()
 
     @property
-    def _centre(self) -> Real:
+    def u_centre(self) -> Real:
         return self.noncentrality
 
     @property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         return noncentral.spread(self.df, self.noncentrality)
 
-    def _log_pdf(self, t: Real) -> Real:
+    def u_logpdf(self, t: Real) -> Real:
         return noncentral.log_average(self.df, 1, t, self.noncentrality)
 
-    def _log_tail(self, t: Real, side: int) -> Real:
+    def u_log_tail(self, t: Real, side: int) -> Real:
         """T exceeds t when the noncentrality exceeds tS − Z, so one quadrature serves each t."""
         points, shifts = np.broadcast_arrays(t, self.noncentrality)
         logs = np.where(side * points < 0, 0.0, -np.inf)
         for point in np.unique(points[np.isfinite(points)]):
             needed, here = _NeededNoncentrality(self.df, point), points == point
-            logs[here] = needed._log_tail(shifts[here], -side)
+            logs[here] = needed.u_log_tail(shifts[here], -side)
         return logs
 
 
@@ -47,26 +47,26 @@ class _NeededNoncentrality(Distribution):
 
     df: float
     t: float
-    _coordinate = Shift()
+    coordinate = Shift()
 
     @property
-    def _centre(self) -> Real:
+    def u_centre(self) -> Real:
         return self.t
 
     @property
-    def _spread(self) -> Real:
+    def u_spread(self) -> Real:
         return noncentral.spread(self.df, self.t)
 
-    def _log_pdf(self, u: Real) -> Real:
+    def u_logpdf(self, u: Real) -> Real:
         return noncentral.log_average(self.df, 0, self.t, u)
 
-    def _log_tail(self, u: Array, side: int) -> Real:
+    def u_log_tail(self, u: Array, side: int) -> Real:
         """The log probability to the left (side −1) or right (+1) of u, however far out u is."""
-        near, outer = self._log_pdf(u) > np.log(TINY), side * (u - self.t) > 0
-        logs = patch(np.zeros(u.shape), near, self._log_cdf if side < 0 else self._log_sf, u)
+        near, outer = self.u_logpdf(u) > np.log(TINY), side * (u - self.t) > 0
+        logs = patch(np.zeros(u.shape), near, self.u_logcdf if side < 0 else self.u_logccdf, u)
 
         def far_tail(u: Array) -> Real:
-            slope = noncentral.slope_in_shift(self._log_pdf, u, self.t, self.df)
-            return log_integral_beyond(self._log_pdf, slope, u, side)
+            slope = noncentral.slope_in_shift(self.u_logpdf, u, self.t, self.df)
+            return log_integral_beyond(self.u_logpdf, slope, u, side)
 
         return patch(logs, ~near & outer, far_tail, u)

@@ -44,6 +44,6 @@ class NormalGamma(Value):
             f"{self.tau2:.10g} times the variance of one observation"
         )
 
-    def _centred_on(self, origin: float) -> formulas.NormalGamma:
+    def centred_on(self, origin: float) -> formulas.NormalGamma:
         """The four numbers as the formulas take them, with the mean measured from an origin."""
         return formulas.NormalGamma(self.mean - origin, self.tau2, self.shape, self.rate)

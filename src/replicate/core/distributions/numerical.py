@@ -17,12 +17,12 @@ from replicate.core.numerics.sets import Intervals
 class Numerical(Distribution):
     """A continuous distribution without a rule of its own for getting wider."""
 
-    def _widened(self, c: Real) -> Distribution:
+    def at_widths(self, c: Real) -> Distribution:
         """Stretch it on its coordinate: about its end if it has just one, or else its median."""
-        ends = [float(end) for end in self._support.hull if np.isfinite(end)]
-        if len(ends) == 1 and isinstance(self._coordinate, Shift):
+        ends = [float(end) for end in self.u_support.hull if np.isfinite(end)]
+        if len(ends) == 1 and isinstance(self.coordinate, Shift):
             return Stretched(self, ends[0], c)
-        return Stretched(self, self._coordinate.forward(self._median), c)
+        return Stretched(self, self.coordinate.forward(self._median), c)
 
     def __repr__(self) -> str:
         return f"<{self.describe()}>"
@@ -30,13 +30,13 @@ class Numerical(Distribution):
     @cached_property
     def _median(self) -> float:
         """The median, which is taken to be SciPy's `loc` if it differs only by rounding."""
-        median, (_, given) = float(self.icdf(0.5)), self._in_scipy() or (None, {})
+        median, (_, given) = float(self.icdf(0.5)), self.in_scipy() or (None, {})
         symmetric = given and np.abs(median - given["loc"]) < 1e-9 * given["scale"]
         return float(given["loc"]) if symmetric else median
 
     @property
-    def _corners(self) -> Array:
-        return self._breakpoints
+    def u_corners(self) -> Array:
+        return self.u_breakpoints
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,66 +47,66 @@ class Stretched(Numerical):
     """
 
     _base: Distribution
-    _pivot: Real
+    u_pivot: Real
     _factor: Real
 
     def __post_init__(self) -> None:
-        vars(self).update(_coordinate=self._base._coordinate)
+        vars(self).update(coordinate=self._base.coordinate)
 
     @quiet
     def icdf(self, p: ArrayLike) -> Real:
         return plain(self._stretch_value(self._base.icdf(p)))
 
-    def _log_pdf(self, u: Real) -> Real:
-        return self._base._log_pdf(self._shrink(u)) - np.log(self._factor)
+    def u_logpdf(self, u: Real) -> Real:
+        return self._base.u_logpdf(self._shrink(u)) - np.log(self._factor)
 
-    def _log_mass(self, low: Real, high: Real) -> Real:
-        return self._base._log_mass(self._shrink(low), self._shrink(high))
+    def u_log_mass(self, low: Real, high: Real) -> Real:
+        return self._base.u_log_mass(self._shrink(low), self._shrink(high))
 
-    def _excludes(self, u: Real) -> Mask:
-        return self._base._excludes(self._shrink(u))
-
-    @property
-    def _centre(self) -> Real:
-        return self._stretch(self._base._centre)
+    def u_excludes(self, u: Real) -> Mask:
+        return self._base.u_excludes(self._shrink(u))
 
     @property
-    def _spread(self) -> Real:
-        return self._base._spread * self._factor
+    def u_centre(self) -> Real:
+        return self._stretch(self._base.u_centre)
 
     @property
-    def _support(self) -> Intervals:
-        before = self._base._support
+    def u_spread(self) -> Real:
+        return self._base.u_spread * self._factor
+
+    @property
+    def u_support(self) -> Intervals:
+        before = self._base.u_support
         return Intervals(self._stretch(before.lows), self._stretch(before.highs))
 
     @property
-    def _breakpoints(self) -> Array:
-        return self._stretch(self._base._breakpoints)
+    def u_breakpoints(self) -> Array:
+        return self._stretch(self._base.u_breakpoints)
 
     @property
-    def _corners(self) -> Array:
-        return self._stretch(self._base._corners)
+    def u_corners(self) -> Array:
+        return self._stretch(self._base.u_corners)
 
     @property
-    def _outline(self) -> Array:
-        return self._stretch(self._base._outline)
+    def u_outline(self) -> Array:
+        return self._stretch(self._base.u_outline)
 
-    def _in_scipy(self) -> InSciPy | None:
-        family, given = self._base._in_scipy() or (None, {})
-        if family is None or not isinstance(self._coordinate, Shift):
+    def in_scipy(self) -> InSciPy | None:
+        family, given = self._base.in_scipy() or (None, {})
+        if family is None or not isinstance(self.coordinate, Shift):
             return None
         moved = {"loc": self._stretch_value(given["loc"]), "scale": given["scale"] * self._factor}
         return family, given | moved
 
     def _stretch(self, u: Real) -> Array:
-        return np.asarray(self._pivot + self._factor * (u - self._pivot))
+        return np.asarray(self.u_pivot + self._factor * (u - self.u_pivot))
 
     def _shrink(self, u: Real) -> Real:
-        return self._pivot + (u - self._pivot) / self._factor
+        return self.u_pivot + (u - self.u_pivot) / self._factor
 
     def _stretch_value(self, x: Real) -> Real:
         """`_stretch`, for a value on the quantity's own scale."""
-        return self._coordinate.back(self._stretch(self._coordinate.forward(x)))
+        return self.coordinate.back(self._stretch(self.coordinate.forward(x)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,9 +118,9 @@ class Normalised(Numerical):
     _within: Intervals
     _panel_edges: Array
     _rule: Rule = field(compare=False)
-    _coordinate: Coordinate
+    coordinate: Coordinate
 
-    def _log_pdf(self, u: Real) -> Real:
+    def u_logpdf(self, u: Real) -> Real:
         if abs(self._log_integral) > 5e9:
             raise ArithmeticError(
                 f"a log density is about {self._log_integral:.1g} before it is normalised, too "
@@ -131,27 +131,27 @@ class Normalised(Numerical):
         return np.where((u < low) | (u > high), -np.inf, self._log_function(u) - self._log_integral)
 
     @property
-    def _support(self) -> Intervals:
+    def u_support(self) -> Intervals:
         return self._within
 
     @property
-    def _breakpoints(self) -> Array:
+    def u_breakpoints(self) -> Array:
         return self._panel_edges[np.abs(self._panel_edges) < FAR]
 
     @property
-    def _edges(self) -> Array:
+    def u_edges(self) -> Array:
         return self._panel_edges
 
     @property
-    def _outline(self) -> Array:
+    def u_outline(self) -> Array:
         return np.sort(self._rule.nodes[self._rule.log_weights > self._log_integral - 30])[::2]
 
     @property
-    def _centre(self) -> float:
+    def u_centre(self) -> float:
         return float(self._rough_quantiles[1])
 
     @property
-    def _spread(self) -> float:
+    def u_spread(self) -> float:
         return float(self._rough_quantiles[2] - self._rough_quantiles[0]) / 2
 
     @cached_property
@@ -172,9 +172,9 @@ def normalise(
     It is on the coordinate of `like`, whose breakpoints join those given to start the quadrature.
     """
     if isinstance(like, Finite):
-        logs = np.asarray(log_f(like._points))
-        return Finite.proportional_to(logs, like._coordinate), log_total(logs)
-    edges = np.clip(with_tails(np.append(like._breakpoints, breakpoints)), *support.hull)
+        logs = np.asarray(log_f(like.u_points))
+        return Finite.proportional_to(logs, like.coordinate), log_total(logs)
+    edges = np.clip(with_tails(np.append(like.u_breakpoints, breakpoints)), *support.hull)
     rule = integrate_rows(lambda u, _: log_f(u), edges)
     total, panel_edges = float(rule.log_totals[0]), np.append(np.sort(rule.lows), edges[-1])
-    return Normalised(log_f, total, support, panel_edges, rule, like._coordinate), total
+    return Normalised(log_f, total, support, panel_edges, rule, like.coordinate), total

@@ -30,14 +30,14 @@ def read(given: object, space: tuple[float, float], name: str = "prior") -> Dist
     if isinstance(prior, FromSciPy) and (uncut := before_cutting(prior.source)):
         prior = truncate(*uncut)
     if isinstance(prior, Mixture):
-        return prior._with([read(part, space, name) for part in prior.components])
-    ends = prior._coordinate.low, prior._coordinate.high
+        return prior.with_components([read(part, space, name) for part in prior.components])
+    ends = prior.coordinate.low, prior.coordinate.high
     if isinstance(prior, (Named, Numerical)) and ends == space:
         return prior
     if reason := _objection(prior, *space):
         raise ValueError(f"{name}={label(prior)} {reason}")
     return _as_conjugate(prior, space) or Tabulated(
-        prior._source if isinstance(prior, Tabulated) else prior, coordinate_for(*space)
+        prior.source if isinstance(prior, Tabulated) else prior, coordinate_for(*space)
     )
 
 
@@ -68,7 +68,7 @@ def truncate(prior: object, lb: float = -np.inf, ub: float = np.inf) -> Distribu
     if reason := _objection(whole, *LINE):
         raise ValueError(f"prior={label(whole)} {reason}")
     cut = Truncated(on(Shift(), whole) if isinstance(whole, FromSciPy) else whole, lb, ub)
-    if not (lb < ub and cut._log_share > -np.inf):
+    if not (lb < ub and cut.log_share > -np.inf):
         raise ValueError(f"prior={label(whole)} has no weight from {lb:g} to {ub:g}: move lb or ub")
     return cut if np.isfinite([lb, ub]).any() else whole
 
@@ -154,7 +154,7 @@ def rounded(prior: object, digits: int, unit: float = 1.0) -> object:
 
 
 def _as_truncated(prior: object) -> Truncated | None:
-    source = prior._source if isinstance(prior, Tabulated) else prior
+    source = prior.source if isinstance(prior, Tabulated) else prior
     return source if isinstance(source, Truncated) else None
 
 
@@ -169,12 +169,12 @@ def _as_text(parameters: dict[str, Real], digits: int) -> dict[str, str]:
 
 
 def _in_scipy(prior: object) -> InSciPy | None:
-    return prior._in_scipy() if isinstance(prior, Distribution) else scipy_member(prior)
+    return prior.in_scipy() if isinstance(prior, Distribution) else scipy_member(prior)
 
 
 def _as_conjugate(prior: Distribution, space: tuple[float, float]) -> Distribution | None:
     """A uniform or exponential prior as a beta or a gamma, if it fills the whole space."""
-    family, given = prior._in_scipy() or (None, {})
+    family, given = prior.in_scipy() or (None, {})
     if family is stats.uniform and prior.support() == space:
         return Beta(1.0, 1.0, coordinate_for(*space))
     if family is stats.expon and prior.support() == space:
@@ -187,11 +187,11 @@ def _objection(prior: Distribution, least: float, most: float) -> str:
     if prior.discrete:
         return "is the wrong kind of prior: give a continuous one, such as stats.norm(0, 1)"
     low, high = prior.support()
-    if np.ndim(low) or prior._shape:
+    if np.ndim(low) or prior.array_shape:
         return "has array parameters, as only a conjugate prior may: give one at a time"
     if not low < high:
         return "has invalid parameters: check their signs and their order"
-    if (prior._in_scipy() or [None])[0] is stats.vonmises and low == -np.inf:
+    if (prior.in_scipy() or [None])[0] is stats.vonmises and low == -np.inf:
         return "is periodic, and so improper on the line: give vonmises_line"
     rounding = 1e-14 * min(high - low, 1.0)
     if low < least - rounding - 1e-15 * abs(least) or high > most + rounding + 1e-15 * abs(most):

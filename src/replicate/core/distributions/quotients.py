@@ -46,14 +46,14 @@ class DifferenceQuotient(Curve):
 
     def __call__(self, u: Real) -> Real:
         u = np.where(self._at_pole(u), BESIDE_A_POLE, np.clip(u, *self._reach))
-        narrow = self.narrow._log_pdf(u)
-        return np.where(narrow > -np.inf, narrow - self.wide._log_pdf(u), -np.inf)[()]
+        narrow = self.narrow.u_logpdf(u)
+        return np.where(narrow > -np.inf, narrow - self.wide.u_logpdf(u), -np.inf)[()]
 
     def is_known(self, u: Real) -> Mask:
-        return self.wide._support.contains(u) & ~self._at_pole(u)
+        return self.wide.u_support.contains(u) & ~self._at_pole(u)
 
     def _at_pole(self, u: Real) -> Flags:
-        return np.asarray(np.equal(u, 0) & self.wide._has_pole_at_zero)
+        return np.asarray(np.equal(u, 0) & self.wide.has_pole_at_zero)
 
     @property
     def turns(self) -> Array:
@@ -78,30 +78,30 @@ class DifferenceQuotient(Curve):
         return self._searched.above_point(u)
 
     def _possible_extremes(self, members: Intervals) -> Array:
-        return super()._possible_extremes(members & self.wide._support)
+        return super()._possible_extremes(members & self.wide.u_support)
 
     @cached_property
     def _reach(self) -> Array:
         """The least and the most u to evaluate: just inside the support, or far past the data."""
-        ends = np.array(self.wide._support.hull)
-        far = np.abs(self.narrow._centre - self.wide._centre) + self.wide._spread
-        most = min(self.limit, float(far * _STRIDES[-1] + abs(self.wide._centre)))
-        inset = 1e-10 * min(float(np.ptp(ends)), float(self.wide._spread)) + 1e-15 * np.abs(ends)
+        ends = np.array(self.wide.u_support.hull)
+        far = np.abs(self.narrow.u_centre - self.wide.u_centre) + self.wide.u_spread
+        most = min(self.limit, float(far * _STRIDES[-1] + abs(self.wide.u_centre)))
+        inset = 1e-10 * min(float(np.ptp(ends)), float(self.wide.u_spread)) + 1e-15 * np.abs(ends)
         return np.where(np.isfinite(ends), ends + inset * [1, -1], [-most, most])
 
     @cached_property
     def _searched(self) -> Multimodal:
         """The same curve, with its turning points found."""
-        marks = [self._reach, self.narrow._breakpoints]
+        marks = [self._reach, self.narrow.u_breakpoints]
         for each in self.narrow, self.wide:
-            marks += [each._centre + each._spread * np.r_[_BULK, _STRIDES, -_STRIDES]]
-        if self.wide._ranges:  # the densities have a corner at 0
+            marks += [each.u_centre + each.u_spread * np.r_[_BULK, _STRIDES, -_STRIDES]]
+        if self.wide.ranges:  # the densities have a corner at 0
             near = np.r_[
-                self.narrow._spread * _NEAR_AN_END, [BESIDE_A_POLE] * self.wide._has_pole_at_zero
+                self.narrow.u_spread * _NEAR_AN_END, [BESIDE_A_POLE] * self.wide.has_pole_at_zero
             ]
             marks += [np.r_[-near, 0, near]]
-        for end in self._reach[np.isfinite(np.array(self.wide._support.hull))]:
-            marks += [end + (self.narrow._centre - end) * _NEAR_AN_END[::2]]
+        for end in self._reach[np.isfinite(np.array(self.wide.u_support.hull))]:
+            marks += [end + (self.narrow.u_centre - end) * _NEAR_AN_END[::2]]
         grid, values = evaluate(self, np.clip(np.concatenate(marks), *self._reach))
         flat = is_flat(values)
         grid, values = merge(self, grid, values, bends(grid, values, 10))
@@ -122,13 +122,13 @@ class StudentQuotient(Multimodal):
         """narrow / wide, measured from `start`: by default from the maximum."""
         turns, width = _stationary_points(narrow, wide), float(narrow.scale)
         if start is None:
-            start = float(turns[np.argmax(narrow._log_pdf(turns) - wide._log_pdf(turns))])
+            start = float(turns[np.argmax(narrow.u_logpdf(turns) - wide.u_logpdf(turns))])
         function = partial(_log_quotient_change, narrow, wide, start)
         near = turns[:, None] + width * _NEAR  # tight brackets make roots quick
         grid = np.union1d(np.c_[turns, near], [outwards(t - width, t + width) for t in turns])
         values = np.asarray(function(grid))
         values[[0, -1]] = -np.inf
-        offset = float(narrow._log_pdf(start) - wide._log_pdf(start))
+        offset = float(narrow.u_logpdf(start) - wide.u_logpdf(start))
         return cls(function, grid, values, pair=(narrow, wide), log_offset=offset)
 
     def log_probability_no_higher(
@@ -154,7 +154,7 @@ def _log_quotient_change(narrow: StudentT, wide: StudentT, start: float, u: Real
 
 def _log_pdf_change(t: StudentT, start: float, u: Real) -> Real:
     """The change in a t log density from `start` to u, accurate however close they are."""
-    before, after = (start - t._location) / t.scale, (u - t._location) / t.scale
+    before, after = (start - t.u_location) / t.scale, (u - t.u_location) / t.scale
     base = t.df + before * before
     growth = (u - start) / t.scale * (after + before) / base
     logs = np.where(growth > -0.5, np.log1p(growth), np.log((t.df + after * after) / base))
@@ -163,8 +163,8 @@ def _log_pdf_change(t: StudentT, start: float, u: Real) -> Real:
 
 def _stationary_points(narrow: StudentT, wide: StudentT) -> Array:
     """The points at which the quotient is level. They solve a cubic, so it can have two peaks."""
-    gap = (narrow._location - wide._location) / narrow.scale
+    gap = (narrow.u_location - wide.u_location) / narrow.scale
     new, old, breadth = narrow.df + 1, wide.df + 1, wide.df * (wide.scale / narrow.scale) ** 2
     linear = old * narrow.df - new * (breadth + gap**2)
     roots = np.roots(np.array([old - new, (old - 2 * new) * gap, linear, old * gap * narrow.df]))
-    return np.asarray(narrow._location + narrow.scale * roots[roots.imag == 0].real)
+    return np.asarray(narrow.u_location + narrow.scale * roots[roots.imag == 0].real)

@@ -22,13 +22,13 @@ class Truncated(Distribution):
     ub: float
 
     def __post_init__(self) -> None:
-        vars(self).update(_coordinate=self.whole._coordinate)
+        vars(self).update(coordinate=self.whole.coordinate)
 
     @quiet
     def icdf(self, p: ArrayLike) -> Real:
-        if self._log_share < -12:  # the whole's quantiles would have too few digits left
+        if self.log_share < -12:  # the whole's quantiles would have too few digits left
             return super().icdf(p)
-        shares = self.whole.cdf(self.lb) + arguments.fraction("p", p) * np.exp(self._log_share)
+        shares = self.whole.cdf(self.lb) + arguments.fraction("p", p) * np.exp(self.log_share)
         return plain(np.clip(self.whole.icdf(np.minimum(shares, 1)), self.lb, self.ub))
 
     @quiet
@@ -42,18 +42,18 @@ class Truncated(Distribution):
         name = self.whole.describe().partition(" (")[0]
         return f"{name}, cut to lie {kept} {ends} {self._describe_central_interval()}"
 
-    def _widened(self, c: Real) -> "Truncated":
-        return Truncated(self.whole._widened(c), self.lb, self.ub)
+    def at_widths(self, c: Real) -> "Truncated":
+        return Truncated(self.whole.at_widths(c), self.lb, self.ub)
 
-    def _log_pdf(self, u: Real) -> Real:
-        return np.where(self._is_cut_off(u), -np.inf, self.whole._log_pdf(u) - self._log_share)
+    def u_logpdf(self, u: Real) -> Real:
+        return np.where(self._is_cut_off(u), -np.inf, self.whole.u_logpdf(u) - self.log_share)
 
-    def _log_mass(self, low: Real, high: Real) -> Real:
+    def u_log_mass(self, low: Real, high: Real) -> Real:
         inside = (np.clip(end, *self._ends) for end in (low, high))
-        return self.whole._log_mass(*inside) - self._log_share
+        return self.whole.u_log_mass(*inside) - self.log_share
 
-    def _excludes(self, u: Real) -> Mask:
-        return self._is_cut_off(u) | self.whole._excludes(u)
+    def u_excludes(self, u: Real) -> Mask:
+        return self._is_cut_off(u) | self.whole.u_excludes(u)
 
     def _is_cut_off(self, u: Real) -> Mask:
         return np.asarray((u < self._ends[0]) | (u > self._ends[1]))
@@ -61,30 +61,30 @@ class Truncated(Distribution):
     @cached_property
     @quiet
     def _ends(self) -> tuple[float, float]:
-        return float(self._coordinate.cut(self.lb)), float(self._coordinate.cut(self.ub))
+        return float(self.coordinate.cut(self.lb)), float(self.coordinate.cut(self.ub))
 
     @cached_property
     @quiet
-    def _log_share(self) -> Real:
-        return self.whole._log_mass(*self._ends)
+    def log_share(self) -> Real:
+        return self.whole.u_log_mass(*self._ends)
 
     @property
-    def _support(self) -> Intervals:
-        return self.whole._support & Intervals.between(*self._ends)
+    def u_support(self) -> Intervals:
+        return self.whole.u_support & Intervals.between(*self._ends)
 
     @property
-    def _centre(self) -> Real:
-        return np.clip(self.whole._centre, *self._ends)
+    def u_centre(self) -> Real:
+        return np.clip(self.whole.u_centre, *self._ends)
 
     @property
-    def _spread(self) -> Real:
-        return np.asarray(np.minimum(self.whole._spread, np.ptp(self._ends)))
+    def u_spread(self) -> Real:
+        return np.asarray(np.minimum(self.whole.u_spread, np.ptp(self._ends)))
 
     @property
-    def _breakpoints(self) -> Array:
-        return np.append(self.whole._breakpoints, self._corners)
+    def u_breakpoints(self) -> Array:
+        return np.append(self.whole.u_breakpoints, self.u_corners)
 
     @property
-    def _corners(self) -> Array:
-        others, ends = self.whole._corners, np.extract(np.isfinite(self._ends), self._ends)
+    def u_corners(self) -> Array:
+        others, ends = self.whole.u_corners, np.extract(np.isfinite(self._ends), self._ends)
         return np.concatenate([others, np.broadcast_to(ends, (*others.shape[:-1], len(ends)))], -1)

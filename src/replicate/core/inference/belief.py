@@ -57,44 +57,44 @@ class Belief(Value):
 
     model: "BaseModel | None"
     parameter: str
-    _ratio: Ratio
-    _model_prior: object = None
+    u_ratio: Ratio
+    model_prior: object = None
     """The prior as the model takes it, unless a contamination has left the model's family."""
-    _nuisance: "Nuisance | None" = None
+    nuisance: "Nuisance | None" = None
 
     @property
     @quiet
     def prior(self) -> Distribution:
         """The prior distribution of ψ."""
-        return self._ratio.stated_prior
+        return self.u_ratio.stated_prior
 
     @property
     @quiet
     def posterior(self) -> Distribution:
         """The posterior of ψ, which keeps the family of a conjugate prior or a mixture."""
-        return self._ratio.posterior
+        return self.u_ratio.posterior
 
     @property
     @quiet
     def discrete(self) -> bool:
         """Whether ψ takes finitely many values."""
-        return self._ratio.coordinate.discrete
+        return self.u_ratio.coordinate.discrete
 
     @property
     def r_hat(self) -> float | None:
         """For a belief from draws, the rank-normalised split R-hat, as in ArviZ and Stan."""
-        return self._ratio.diagnostics[0]
+        return self.u_ratio.diagnostics[0]
 
     @property
     def effective_sample_size(self) -> float | None:
         """For a belief from draws, their bulk ESS; times Kish's fraction if they are reweighted."""
-        return self._ratio.diagnostics[1]
+        return self.u_ratio.diagnostics[1]
 
     @quiet
     def log_ratio(self, values: Hypothesis) -> Real:
         """The log of `ratio`."""
         if not isinstance(values, Interval):
-            return plain(self._ratio.at(self._in_space(values)))
+            return plain(self.u_ratio.at(self.in_space(values)))
         if (evidence := self.evidence(values)).is_bound:
             raise ArithmeticError(f"{values} lies beyond the draws: evidence() gives a bound")
         return evidence.log_ratio
@@ -106,12 +106,12 @@ class Belief(Value):
     @quiet
     def prior_density(self, values: ArrayLike) -> Real:
         """The prior density at each value or, if `discrete`, its probability."""
-        return self._ratio.density(self.prior, self._in_space(values))
+        return self.u_ratio.density(self.prior, self.in_space(values))
 
     @quiet
     def posterior_density(self, values: ArrayLike) -> Real:
         """The posterior density at each value or, if `discrete`, its probability."""
-        return self._ratio.density(self.posterior, self._in_space(values))
+        return self.u_ratio.density(self.posterior, self.in_space(values))
 
     @quiet
     def evidence(self, value: Hypothesis, delta: float | None = None) -> Evidence:
@@ -132,19 +132,19 @@ class Belief(Value):
         if isinstance(value, Interval):
             if delta is not None:
                 raise ValueError(f"delta={delta} is for a single value: leave it out")
-            self._ratio.require_single("an Interval")
-            return self._ratio.weigh_interval(value)
-        values = self._in_space(hypotheses.points(value))
+            self.u_ratio.require_single("an Interval")
+            return self.u_ratio.weigh_interval(value)
+        values = self.in_space(hypotheses.points(value))
         if delta is None:
-            return self._ratio.weigh_values(values, None)
-        self._ratio.require_single("binned evidence")
-        return self._ratio.weigh_values(values, arguments.positive("delta", delta))
+            return self.u_ratio.weigh_values(values, None)
+        self.u_ratio.require_single("binned evidence")
+        return self.u_ratio.weigh_values(values, arguments.positive("delta", delta))
 
     @property
     @quiet
     def estimate(self) -> Real:
         """The value with the most evidence in its favour, of those that the prior allows."""
-        estimate = self._ratio.coordinate.back(self._ratio.peak)
+        estimate = self.u_ratio.coordinate.back(self.u_ratio.peak)
         if np.any(np.isinf(estimate)):
             raise ArithmeticError(
                 f"there is no estimate: the ratio stays high as {self.parameter} goes to infinity"
@@ -155,7 +155,7 @@ class Belief(Value):
     @quiet
     def log_max_ratio(self) -> Real:
         """The log of `max_ratio`."""
-        return plain(self._ratio(self._ratio.peak))
+        return plain(self.u_ratio(self.u_ratio.peak))
 
     @property
     def max_ratio(self) -> Real:
@@ -169,28 +169,28 @@ class Belief(Value):
         This is the relative belief region {RB ≥ c}, not a central or highest-density interval.
         """
         gamma = arguments.single("gamma", arguments.fraction("gamma", gamma))
-        self._ratio.require_single("a region")
-        ratio = self._ratio
+        self.u_ratio.require_single("a region")
+        ratio = self.u_ratio
         if gamma == 0 and not self.discrete:
             return self._region(Intervals.between(*[ratio.coordinate.forward(self.estimate)] * 2))
         if gamma == 1:
-            return self._region(ratio.prior._support & ratio.likelihood.above(-np.inf))
-        best = ratio.posterior._smallest_level_set(ratio.likelihood, gamma)
-        return self._region(ratio.prior._support & best)
+            return self._region(ratio.prior.u_support & ratio.likelihood.above(-np.inf))
+        best = ratio.posterior.u_smallest_level_set(ratio.likelihood, gamma)
+        return self._region(ratio.prior.u_support & best)
 
     @quiet
     def plausible_region(self, at_least: float = 1.0) -> Region:
         """The values with evidence in their favour: those whose ratio exceeds `at_least`."""
         level = np.log(arguments.single("at_least", arguments.positive("at_least", at_least)))
-        self._ratio.require_single("a region")
-        supported = self._ratio.likelihood.above(level + self._ratio.log_marginal)
-        return self._region(self._ratio.prior._support & supported)
+        self.u_ratio.require_single("a region")
+        supported = self.u_ratio.likelihood.above(level + self.u_ratio.log_marginal)
+        return self._region(self.u_ratio.prior.u_support & supported)
 
     @property
     @quiet
     def log_worst_case(self) -> Real:
         """The log of `worst_case`."""
-        return plain(self._ratio.log_most)
+        return plain(self.u_ratio.log_most)
 
     @property
     def worst_case(self) -> Real:
@@ -208,10 +208,12 @@ class Belief(Value):
         epsilon : float or array
             The weight of the other prior, from 0 up to but not including 1.
         """
-        self._ratio.require_single("bounds on a set")
-        members = hypotheses.as_set(self._ratio.coordinate, region)
-        inside, outside = (self._ratio.log_most_in(side) for side in (members, ~members))
-        return bounds.on_content(self.posterior._log_probability(members), inside, outside, epsilon)
+        self.u_ratio.require_single("bounds on a set")
+        members = hypotheses.as_set(self.u_ratio.coordinate, region)
+        inside, outside = (self.u_ratio.log_most_in(side) for side in (members, ~members))
+        return bounds.on_content(
+            self.posterior.u_log_probability(members), inside, outside, epsilon
+        )
 
     @quiet
     def evidence_bounds(self, value: Hypothesis, epsilon: ArrayLike) -> EvidenceBounds:
@@ -229,7 +231,7 @@ class Belief(Value):
             ratio = bounds.on_ratio_of_set(*self._sides(value), epsilon)
             found = EvidenceBounds(ratio, self.content_bounds(value, epsilon))
         else:
-            found = bounds.on_value(base, self._ratio.log_least, self.log_worst_case, epsilon)
+            found = bounds.on_value(base, self.u_ratio.log_least, self.log_worst_case, epsilon)
         return bounds.allowing_for_draws(found, base)
 
     @quiet
@@ -238,13 +240,13 @@ class Belief(Value):
         if isinstance(value, Interval):
             self.evidence(value)  # which refuses one that the prior has settled
             return bounds.log_breakdown_of_set(*self._sides(value))
-        values = self._in_space(hypotheses.points(value))
-        log_ratio = self._ratio.at_most(values)
+        values = self.in_space(hypotheses.points(value))
+        log_ratio = self.u_ratio.at_most(values)
         most: Real = 0.0
         if np.any(log_ratio > 0):  # only evidence in favour needs the worst case, or an exact ratio
-            self._ratio.locate(np.extract(*np.broadcast_arrays(log_ratio > 0, values)))
+            self.u_ratio.locate(np.extract(*np.broadcast_arrays(log_ratio > 0, values)))
             most = self.log_worst_case
-        return bounds.log_breakdown_of_value(log_ratio, self._ratio.log_least, most)
+        return bounds.log_breakdown_of_value(log_ratio, self.u_ratio.log_least, most)
 
     def breakdown(self, value: Hypothesis) -> Real:
         """The least weight at which some other prior, mixed in, overturns the evidence."""
@@ -253,13 +255,13 @@ class Belief(Value):
     @quiet
     def covers(self, values: ArrayLike) -> Mask:
         """Whether the ratio can be told at each value."""
-        return self._ratio.covers(self._in_space(values))
+        return self.u_ratio.covers(self.in_space(values))
 
     @quiet
     def grid(self) -> Array:
         """Values that cover the prior, the posterior and the peak of the ratio, for plotting."""
-        self._ratio.require_single("a plot")
-        return self._ratio.grid()
+        self.u_ratio.require_single("a plot")
+        return self.u_ratio.grid()
 
     def plot(self, ax: "Axes | None" = None, value: float | Interval | None = None) -> "Axes":
         """Draw the prior, the posterior and the ratio on `ax` or a new figure, marking `value`."""
@@ -274,18 +276,18 @@ class Belief(Value):
             summary = {}
         return record(self, parameter=repr(self.parameter), **summary)
 
-    def _under(self, prior: Distribution) -> "Belief":
+    def under(self, prior: Distribution) -> "Belief":
         """The belief under another marginal prior for ψ, with any other parameters' left alone."""
-        whole = prior if isinstance(self._model_prior, Distribution) else None
-        return Belief(self.model, self.parameter, self._ratio.under(prior), whole)
+        whole = prior if isinstance(self.model_prior, Distribution) else None
+        return Belief(self.model, self.parameter, self.u_ratio.under(prior), whole)
 
     def _source(self) -> "tuple[BaseModel, object]":
         """The model and its whole prior, from which this belief can be made again."""
         if self.model is None:
             raise ArithmeticError("draws do not say what other data or another prior would give")
-        if self._model_prior is None:
+        if self.model_prior is None:
             raise ArithmeticError("the model does not take this contaminated prior as its own")
-        return self.model, self._model_prior
+        return self.model, self.model_prior
 
     @cached_property
     def _checks(self) -> dict[str, Check]:
@@ -297,10 +299,10 @@ class Belief(Value):
     def _terms(self) -> Terms:
         return self.model.terms(self.parameter) if self.model else Terms(self.parameter)
 
-    def _refit(self, prior: object) -> "Belief":
+    def refit(self, prior: object) -> "Belief":
         """The belief about the same parameter under another prior of the model."""
         if self.model is None and isinstance(prior, Distribution):
-            return self._under(prior)
+            return self.under(prior)
         return self._source()[0].update(prior, *self._choice)
 
     @property
@@ -313,15 +315,15 @@ class Belief(Value):
         choices = self.model.parameters if self.model else ()
         return [name for name in choices if self.parameter == f"the {name}"]
 
-    def _in_space(self, values: object) -> Real:
-        return hypotheses.in_space(self._ratio.coordinate, values)
+    def in_space(self, values: object) -> Real:
+        return hypotheses.in_space(self.u_ratio.coordinate, values)
 
     def _sides(self, interval: Interval) -> tuple[bounds.Side, bounds.Side]:
-        members = hypotheses.as_set(self._ratio.coordinate, interval)
-        return self._ratio.side(members), self._ratio.side(~members)
+        members = hypotheses.as_set(self.u_ratio.coordinate, interval)
+        return self.u_ratio.side(members), self.u_ratio.side(~members)
 
     def _region(self, members: Intervals) -> Region:
-        content = float(plain(np.exp(self.posterior._log_probability(members))))
-        region = hypotheses.as_region(self._ratio.coordinate, members, content)
-        self._ratio.require_known_between(np.ravel(region.intervals or region.points))
+        content = float(plain(np.exp(self.posterior.u_log_probability(members))))
+        region = hypotheses.as_region(self.u_ratio.coordinate, members, content)
+        self.u_ratio.require_known_between(np.ravel(region.intervals or region.points))
         return region

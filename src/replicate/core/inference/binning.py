@@ -22,11 +22,11 @@ def binned(
     A bin's ratio is an average of RB over the bin, so only a bin in which RB crosses the level
     of the first needs comparing with it. The runs of bins in between each count as one cell.
     """
-    coordinate = posterior._coordinate
+    coordinate = posterior.coordinate
     if coordinate.discrete:
         raise ValueError(f"delta={delta:g} is for a continuous parameter: leave it out")
     centre = float(coordinate.forward(value))
-    resolution = 1e-9 * max(abs(centre), float(posterior._spread))
+    resolution = 1e-9 * max(abs(centre), float(posterior.u_spread))
     if delta < resolution * np.exp(coordinate.log_jacobian(centre)):
         raise ValueError(f"delta={delta:g} is too narrow to resolve: widen it, or leave it out")
 
@@ -34,8 +34,8 @@ def binned(
         """The log ratio and log posterior probability of each cell, and the index of bin 0."""
         offsets = np.unique(np.r_[-np.inf, bins - 0.5, bins + 0.5, np.inf]) * delta
         edges = np.asarray(coordinate.offset(value, offsets))
-        after = np.asarray(posterior._log_mass(edges[:-1], edges[1:]))
-        ratio = formulas.log_ratio_of_set(after, prior._log_mass(edges[:-1], edges[1:]))
+        after = np.asarray(posterior.u_log_mass(edges[:-1], edges[1:]))
+        ratio = formulas.log_ratio_of_set(after, prior.u_log_mass(edges[:-1], edges[1:]))
         own = int(np.searchsorted(offsets, 0)) - 1
         return np.where(after > -np.inf, ratio, -np.inf), after, own
 
@@ -46,5 +46,5 @@ def binned(
     straddling = np.round((crossings[np.isfinite(crossings)] - value) / delta)
     log_ratios, after, own = cells(np.r_[0, straddling, straddling - 1, straddling + 1])
     return level, float(
-        formulas.log_strength(Table(log_ratios), own, Finite(after)._log_probability_no_higher)
+        formulas.log_strength(Table(log_ratios), own, Finite(after).u_log_probability_no_higher)
     )

@@ -59,7 +59,7 @@ class Check(Value):
         return self.predictive.discrete
 
     @property
-    def _is_flat(self) -> bool:
+    def is_flat(self) -> bool:
         """Whether the prior makes every count equally probable, and so could never conflict."""
         if not self.discrete or self.log_tail_probability < -1e-9:
             return False

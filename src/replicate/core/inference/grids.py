@@ -22,18 +22,21 @@ def for_belief(
     prior: Distribution, posterior: Distribution, likelihood: Curve, peak: float
 ) -> Array:
     """Values that cover the prior, the posterior and the peak of the likelihood."""
-    reach = 6 * float(posterior._spread)
-    spans = [(float(posterior._centre), reach), (float(prior._centre), 3.5 * float(prior._spread))]
-    if np.isfinite(peak) and (top := likelihood.above(likelihood(peak) - 5) & prior._support):
+    reach = 6 * float(posterior.u_spread)
+    spans = [
+        (float(posterior.u_centre), reach),
+        (float(prior.u_centre), 3.5 * float(prior.u_spread)),
+    ]
+    if np.isfinite(peak) and (top := likelihood.above(likelihood(peak) - 5) & prior.u_support):
         low, high = np.clip([top.lows[0], top.highs[0]], peak - 30 * reach, peak + 30 * reach)
         spans.append(((low + high) / 2, (high - low) / 2))
-    return over(posterior._coordinate, spans)
+    return over(posterior.coordinate, spans)
 
 
 def for_check(predictive: Distribution, observed: float) -> Array:
     """Values that cover the bulk, and reach past the observation on both sides of the centre."""
-    coordinate = predictive._coordinate
-    centre, spread = float(predictive._centre), float(predictive._spread)
+    coordinate = predictive.coordinate
+    centre, spread = float(predictive.u_centre), float(predictive.u_spread)
     distance = float(coordinate.forward(observed)) - centre
     spans = [(centre, 4.5 * spread), (centre, 1.2 * abs(distance))]
     past = coordinate.back(centre + 1.08 * distance)

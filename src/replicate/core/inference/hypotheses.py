@@ -48,8 +48,8 @@ def as_set(coordinate: Coordinate, region: object) -> Intervals:
     if isinstance(region, Interval):
         return coordinate.intervals(np.array([region.low]), np.array([region.high]))
     if isinstance(region, Region):
-        if region._unrounded and region._unrounded[0] == coordinate:
-            return region._unrounded[1]
+        if region.unrounded and region.unrounded[0] == coordinate:
+            return region.unrounded[1]
         region = region.intervals or region.points
     listed = arguments.numbers("region", sorted(region) if isinstance(region, set) else region)
     if coordinate.discrete:
@@ -77,10 +77,10 @@ def as_region(coordinate: Coordinate, members: Intervals, content: float) -> Reg
         return Region(
             content,
             points=tuple(map(_whole_if_possible, values.astype(float).tolist())),
-            _unrounded=(coordinate, members),
+            unrounded=(coordinate, members),
         )
     ends = np.asarray(coordinate.back(np.c_[members.lows, members.highs])).tolist()
-    return Region(content, tuple(map(tuple, ends)), _unrounded=(coordinate, members))
+    return Region(content, tuple(map(tuple, ends)), unrounded=(coordinate, members))
 
 
 def require_open(interval: Interval, log_priors: list[float]) -> None:

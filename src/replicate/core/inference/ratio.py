@@ -112,7 +112,7 @@ class Ratio(Value):
     def locate_hypothesis(self, values: Real) -> Real:
         """As `locate`, for values that the prior must allow too."""
         u = self.locate(values)
-        hypotheses.require_allowed(values, self.prior._excludes(u))
+        hypotheses.require_allowed(values, self.prior.u_excludes(u))
         return u
 
     def density(self, distribution: Distribution, values: Real) -> Real:
@@ -134,10 +134,10 @@ class Ratio(Value):
         if not isinstance(hypothesis, Interval):
             return float(self.at_most(hypothesis))
         rest = ~hypotheses.as_set(self.coordinate, hypothesis)  # so a half-line costs one tail
-        before = float(self.prior._log_probability_outside(rest))
+        before = float(self.prior.u_log_probability_outside(rest))
         hypotheses.require_open(hypothesis, [before])
         return float(
-            formulas.log_ratio_of_set(self.posterior._log_probability_outside(rest), before)
+            formulas.log_ratio_of_set(self.posterior.u_log_probability_outside(rest), before)
         )
 
     def weigh_values(self, values: Real, width: Real | None) -> Evidence:
@@ -150,7 +150,7 @@ class Ratio(Value):
             return self._of_cell(Evidence(values, plain(ratio), plain(strength)), *cell)
         # The likelihood orders the values as RB does, and is the same curve under every prior.
         strength = formulas.log_strength(
-            self.likelihood, u, self.posterior._log_probability_no_higher
+            self.likelihood, u, self.posterior.u_log_probability_no_higher
         )
         evidence = Evidence(values, plain(self(u)), plain(strength))
         return self._of_cell(evidence, u - 0.5, u + 0.5) if coordinate.discrete else evidence
@@ -159,7 +159,7 @@ class Ratio(Value):
         """With only a set and its complement to rank, the strength is the set's probability."""
         members = hypotheses.as_set(self.coordinate, interval)
         before, after = (
-            [float(each._log_probability(side)) for side in (members, ~members)]
+            [float(each.u_log_probability(side)) for side in (members, ~members)]
             for each in (self.prior, self.posterior)
         )
         hypotheses.require_open(interval, before)
@@ -177,7 +177,7 @@ class Ratio(Value):
     @property
     def peak(self) -> Real:
         """The coordinate of the highest ratio that the prior allows."""
-        return self.likelihood.highest(self.prior._support)
+        return self.likelihood.highest(self.prior.u_support)
 
     @property
     def log_most(self) -> Real:
@@ -194,7 +194,7 @@ class Ratio(Value):
 
     def side(self, members: Intervals) -> Side:
         """What the bounds need to know of a hypothesis that is a set, or of its complement."""
-        masses = (each._log_probability(members) for each in (self.prior, self.posterior))
+        masses = (each.u_log_probability(members) for each in (self.prior, self.posterior))
         least = self.likelihood.inf(members) - self.log_marginal
         return Side.from_logs(*masses, least, self.log_most_in(members))
 
@@ -216,8 +216,11 @@ class Ratio(Value):
 
     def _of_cell(self, evidence: Evidence, low: Real, high: Real) -> Evidence:
         """Add the prior probability of a bin or a point, and the ratio of everything else."""
-        outside = (each._log_outside(low, high) for each in (self.posterior, self.prior))
-        mass, opposite = plain(self.prior._log_mass(low, high)), formulas.log_ratio_of_set(*outside)
+        outside = (each.u_log_outside(low, high) for each in (self.posterior, self.prior))
+        mass, opposite = (
+            plain(self.prior.u_log_mass(low, high)),
+            formulas.log_ratio_of_set(*outside),
+        )
         return replace(evidence, log_prior_probability=mass, log_opposite_ratio=opposite)
 
     def _content(self) -> tuple[object, ...]:

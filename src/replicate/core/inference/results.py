@@ -152,7 +152,7 @@ class Region:
     content: float
     intervals: tuple[tuple[float, float], ...] = ()
     points: tuple[float, ...] = ()
-    _unrounded: tuple[Coordinate, Intervals] | None = field(default=None, compare=False)
+    unrounded: tuple[Coordinate, Intervals] | None = field(default=None, compare=False)
 
     def __contains__(self, value: float) -> bool:
         return value in self.points or any(low <= value <= high for low, high in self.intervals)

@@ -137,24 +137,26 @@ class SamplingModel(OneParameterModel, OneGroup):
     @quiet
     def mle(self) -> Real:
         """The maximum likelihood estimate of θ."""
-        coordinate = self._coordinate(None)
+        coordinate = self.coordinate_under(None)
         likelihood = self._likelihood(coordinate, Normal(0.0, 1.0, coordinate))
         peak = likelihood.turns[np.argmax(likelihood(likelihood.turns))]
         return plain(coordinate.back(np.clip(peak, *coordinate.resolved)))
 
     def _predictive(self, prior: Distribution) -> Distribution:
         """The predictive under a prior that is no mixture. A model may have a closed form."""
-        return Predictive(on(self._coordinate(None), prior), self)
+        return Predictive(on(self.coordinate_under(None), prior), self)
 
     def _mixed_predictive(self, prior: Distribution) -> Distribution:
         if isinstance(prior, Mixture):
-            return prior._with([self._mixed_predictive(part) for part in prior.components])
+            return prior.with_components(
+                [self._mixed_predictive(part) for part in prior.components]
+            )
         return self._predictive(prior)
 
     def _ratio(self, prior: Distribution) -> Ratio:
         return SamplingRatio(self, prior)
 
-    def _coordinate(self, prior: Distribution | None) -> Coordinate:
+    def coordinate_under(self, prior: Distribution | None) -> Coordinate:
         """The coordinate on which to find the posterior under this prior."""
         return coordinate_for(*self.support)
 
@@ -173,14 +175,14 @@ class SamplingModel(OneParameterModel, OneGroup):
         if baseline is not None:
             raise ValueError("baseline is for the second of two groups: leave it out")
         own = priors.read(prior, self.support)
-        return on(self._coordinate(None), own) if isinstance(self, Counted) else own
+        return on(self.coordinate_under(None), own) if isinstance(self, Counted) else own
 
     def _biases(self, question: Question) -> Array:
         return one_group.biases(self, question)
 
     def _expected_count(self, question: Question) -> float | None:
         typical = self._given(one_group.typical_value(question))
-        return float(typical._centre) if typical.discrete else None
+        return float(typical.u_centre) if typical.discrete else None
 
     def _data(self, name: str) -> Real:
         """The statistic of this name, which must have been given."""
@@ -198,7 +200,7 @@ class SamplingRatio(Ratio):
     """The ratio of a `SamplingModel`. At a value it is f(t|θ)/m(t), which needs no posterior."""
 
     def __init__(self, model: SamplingModel, prior: Distribution) -> None:
-        self.model, self.stated_prior, self.coordinate = model, prior, model._coordinate(prior)
+        self.model, self.stated_prior, self.coordinate = model, prior, model.coordinate_under(prior)
         self.log_m = model._mixed_predictive(prior).logpdf(model.observed)
 
     @cached_property

@@ -110,7 +110,7 @@ class Bernoulli(SamplingModel, Counted):
         """Check whether the prior conflicts with the data, as `SamplingModel.check_prior` says."""
         t = self.observed
         many = isinstance(t, np.ndarray) and t.size > np.max(self.n) + 1
-        if not many or np.ndim(self.n) or self.predictive(prior)._shape:
+        if not many or np.ndim(self.n) or self.predictive(prior).array_shape:
             return super().check_prior(prior)
         # More data sets than possible counts share n and the prior, so check each count once.
         each = Bernoulli(self.n, np.arange(float(self.n) + 1)).check_prior(prior)

@@ -56,7 +56,7 @@ class FiniteModel(BaseModel):
                 "parameters without a prior: give it some, or drop it from the likelihood"
             )
         belief = JointPrior(self, log_prior).belief(log_prior)
-        belief._ratio.require_posterior()
+        belief.u_ratio.require_posterior()
         return belief
 
     @quiet
@@ -105,7 +105,7 @@ class JointPrior(Value):
     def geometric_mixture(self, q: object, epsilon: float) -> Belief:
         ends = Finite(self.log_prior.ravel()), Finite(self.model._read(q, "q").ravel())
         cells = np.arange(self.log_prior.size, dtype=float).reshape(self.log_prior.shape)
-        return self.belief(np.asarray(geometric_mixture(*ends, epsilon)._log_pdf(cells)))
+        return self.belief(np.asarray(geometric_mixture(*ends, epsilon).u_logpdf(cells)))
 
     def expected_log_quotient(self, q: object) -> tuple[Function, Function]:
         log_quotient = self.model._read(q, "q") - self.log_prior

@@ -88,7 +88,7 @@ class NormalLocationScale(BaseModel):
 
         They are `formulas.variance_predictive` and `formulas.mean_predictive`.
         """
-        numbers = read_normal_gamma(prior)._centred_on(0.0)
+        numbers = read_normal_gamma(prior).centred_on(0.0)
         if _choice("factor", factor) == "variance":
             return F.scaled(*formulas.variance_predictive(numbers, self.n))
         df, mu, scale = formulas.mean_predictive(numbers, self.n, self.variance)
@@ -114,7 +114,7 @@ class NormalLocationScale(BaseModel):
 
     def _check_variance(self, prior: NormalGamma, invariant: bool) -> Check:
         """(11), with its worst case RB₁(s²|V), which is (9) for the statistic s²."""
-        s2, parameters = self.variance, formulas.variance_predictive(prior._centred_on(0.0), self.n)
+        s2, parameters = self.variance, formulas.variance_predictive(prior.centred_on(0.0), self.n)
         predictive = F.scaled(*parameters, of_root=invariant)
         log_tail = plain(formulas.log_marginal_tail_probability(predictive, s2))
         log_worst = formulas.log_worst_case(self.sampling((0, s2), "variance"), predictive, s2)
@@ -123,7 +123,7 @@ class NormalLocationScale(BaseModel):
 
     def _check_mean(self, prior: NormalGamma) -> Check:
         """(12), with its worst case (14)."""
-        predictive, numbers = self.predictive(prior, "mean"), prior._centred_on(0.0)
+        predictive, numbers = self.predictive(prior, "mean"), prior.centred_on(0.0)
         log_tail = plain(formulas.log_conditional_tail_probability(predictive, self.mean))
         log_worst = formulas.log_conditional_worst_case(numbers, self.n, self.mean, self.variance)
         return Check("the sample mean", self.mean, predictive, log_tail, plain(log_worst))

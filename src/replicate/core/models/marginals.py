@@ -40,7 +40,7 @@ class Marginals:
     @classmethod
     def of(cls, model: BaseModel, sample: Sample, prior: NormalGamma, parameter: str) -> Self:
         """Put the origin and the unit at the posterior, where the digits are needed."""
-        posterior = formulas.normal_gamma_posterior(prior._centred_on(0.0), *sample)
+        posterior = formulas.normal_gamma_posterior(prior.centred_on(0.0), *sample)
         rate = arguments.single("a statistic or hyperparameter", posterior.beta)
         origin, (n, mean, variance) = float(posterior.mu), sample
         unit = rate / float(posterior.alpha) if parameter == "variance" else None
@@ -111,7 +111,7 @@ class Marginals:
 
     def _centred(self, prior: object) -> Numbers:
         """A prior's four numbers, with its mean measured from the origin."""
-        numbers = read_normal_gamma(prior, "q")._centred_on(self.origin)
+        numbers = read_normal_gamma(prior, "q").centred_on(self.origin)
         arguments.single("a hyperparameter of q", sum(numbers))
         return numbers
 

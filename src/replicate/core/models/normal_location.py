@@ -95,8 +95,8 @@ class NormalLocation(SamplingModel):
 
     def _predictive(self, prior: Distribution) -> Distribution:
         if isinstance(prior, Normal):
-            mu, sigma = formulas.normal_predictive(prior._mu, prior.sigma, self.standard_error)
-            return Normal(mu, sigma, prior._coordinate)
+            mu, sigma = formulas.normal_predictive(prior.u_mu, prior.sigma, self.standard_error)
+            return Normal(mu, sigma, prior.coordinate)
         return Convolution(on(Shift(), prior), arguments.single("sd / √n", self.standard_error))
 
     @property
@@ -115,7 +115,7 @@ class NormalLocation(SamplingModel):
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> NormalKernel:
         return NormalKernel(coordinate.forward(self.observed), self.standard_error)
 
-    def _coordinate(self, prior: Distribution | None) -> Shift:
+    def coordinate_under(self, prior: Distribution | None) -> Shift:
         return coordinate_near(self.observed, self.standard_error, prior) if prior else Shift()
 
 
@@ -126,7 +126,7 @@ def coordinate_near(estimate: Real, error: Real, prior: Distribution) -> Shift:
     """
     if isinstance(prior, Normal):
         return Shift(np.where(prior.sigma > error, estimate, prior.mu)[()])
-    if prior._shape or np.ndim(estimate + error):
+    if prior.array_shape or np.ndim(estimate + error):
         return Shift()
     centre = float(np.clip(estimate, *prior.support()))
     return Shift(centre if abs(centre) > 1e5 * error else 0.0)

@@ -57,19 +57,19 @@ def scan(log_likelihood: Function, coordinate: Coordinate, prior: Distribution) 
     def raw(u: Real) -> Array:
         return np.asarray(log_likelihood(coordinate.back(u)))
 
-    limits, bulk = coordinate.resolved, prior._centre + prior._spread * _BULK
+    limits, bulk = coordinate.resolved, prior.u_centre + prior.u_spread * _BULK
     coarse = _LINE if isinstance(coordinate, Shift) else _STRETCHED
-    grid = np.unique(np.clip(np.r_[coarse, bulk, prior._breakpoints, limits], *limits))
+    grid = np.unique(np.clip(np.r_[coarse, bulk, prior.u_breakpoints, limits], *limits))
     values = raw(grid)
     if not np.isfinite(values).any():
         if np.isnan(values).any():
-            raise UndefinedError(float(coordinate.back(prior._centre)))
+            raise UndefinedError(float(coordinate.back(prior.u_centre)))
         raise ValueError("log_likelihood is -inf wherever it was tried: check the function")
 
     noisy = _noisy(raw, grid, values)
     first, last = _trusted_run(values, noisy)
     inner = np.arange(first, last + 1)[values[first : last + 1] < np.inf]
-    weights = values[inner] + prior._log_pdf(grid[inner]) + np.log(np.gradient(grid)[inner])
+    weights = values[inner] + prior.u_logpdf(grid[inner]) + np.log(np.gradient(grid)[inner])
     matters = np.convolve(weights > weights.max() - 30, [1, 1], "full") > 0
     whole = first == 0, last == len(grid) - 1
     trusted = np.where(whole, [-np.inf, np.inf], grid[[first, last]])
@@ -89,14 +89,14 @@ def scan(log_likelihood: Function, coordinate: Coordinate, prior: Distribution) 
                 "no worst case: give a `support` and a prior that both stop short of it"
             )
         if not whole[outward > 0]:
-            beyond = prior._log_sf(grid[edge]) if outward > 0 else prior._log_cdf(grid[edge])
+            beyond = prior.u_logccdf(grid[edge]) if outward > 0 else prior.u_logcdf(grid[edge])
             doubt = np.ptp(np.exp(np.minimum(steps + beyond - log_marginal, 0)))
-            near = abs(grid[edge] - posterior._centre) < 4 * posterior._spread
+            near = abs(grid[edge] - posterior.u_centre) < 4 * posterior.u_spread
             broken = edge + outward
             if rising or doubt > NEGLIGIBLE or (near and steps[0] < steps[1] - 1e-3):
                 what = "is mostly rounding error" if noisy[broken] else f"is {values[broken]}"
                 raise UndefinedError(float(coordinate.back(grid[broken])), what)
-    return curve.including(posterior._breakpoints)
+    return curve.including(posterior.u_breakpoints)
 
 
 def _held(

@@ -46,16 +46,16 @@ def weak_informativity(
     require_model(model)
     level = arguments.share("level", level)
     first, second = (model.predictive_of(prior, parameter) for prior in (base, other))
-    arguments.single("a size or hyperparameter", first._spread + second._spread)
+    arguments.single("a size or hyperparameter", first.u_spread + second.u_spread)
     slack = 1e-9 * first.discrete  # so that rounding cannot decide a tail that equals the limit
     density, height = _density_at_edge_of_region(first, 1 - level * (1 - slack))
-    x = np.exp(first._log_probability_outside(density.above(height + density.tie)))
+    x = np.exp(first.u_log_probability_outside(density.above(height + density.tie)))
     if x > 1 - 1e-12:
         return 0.0
     density, height = _density_at_edge_of_region(second, 1 - float(x) * (1 + slack))
     calm = density.above(height - 2 * density.tie)  # where P₂ exceeds x
-    ends = (first._coordinate.forward(second._coordinate.back(u)) for u in (calm.lows, calm.highs))
-    conflicts = first._log_probability_outside(Intervals(*map(np.asarray, ends)))
+    ends = (first.coordinate.forward(second.coordinate.back(u)) for u in (calm.lows, calm.highs))
+    conflicts = first.u_log_probability_outside(Intervals(*map(np.asarray, ends)))
     return float(1 - np.exp(conflicts) / x)
 
 
@@ -63,15 +63,15 @@ def _density_at_edge_of_region(
     predictive: Distribution, content: float
 ) -> tuple[Multimodal, float]:
     """The log density, and its height at the edge of the highest-density region of this content."""
-    coordinate = predictive._coordinate
-    far = predictive._centre + predictive._spread * np.array([-10, 10]) / (1 - content)
-    points = np.append(predictive._outline, far)
+    coordinate = predictive.coordinate
+    far = predictive.u_centre + predictive.u_spread * np.array([-10, 10]) / (1 - content)
+    points = np.append(predictive.u_outline, far)
     if predictive.discrete:
         points = np.clip(np.rint(points), *predictive.support())
     points = np.clip(points, *coordinate.resolved)
-    points = points[predictive._log_pdf(points) > np.max(predictive._log_pdf(points)) - 60]
-    density = predictive._density_curve(points)
-    members = predictive._smallest_level_set(density, content) & predictive._support
+    points = points[predictive.u_logpdf(points) > np.max(predictive.u_logpdf(points)) - 60]
+    density = predictive.u_density_curve(points)
+    members = predictive.u_smallest_level_set(density, content) & predictive.u_support
     half = 0.5 * predictive.discrete  # a count is the middle of its cell
     ends = np.clip([members.lows + half, members.highs - half], *coordinate.resolved)
     return density, density.inf(Intervals(*ends))

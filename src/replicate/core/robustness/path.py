@@ -51,15 +51,15 @@ class Contamination(Value, ABC):
             raise ValueError(
                 f"part={self.part!r} is unknown: give 'both', 'marginal' or 'conditional'"
             )
-        self.belief._ratio.require_single("contamination")
-        self._end._ratio.require_single("contamination")
+        self.belief.u_ratio.require_single("contamination")
+        self._end.u_ratio.require_single("contamination")
 
     @quiet
     def at(self, epsilon: float) -> Belief:
         """The exact `Belief` when q has the weight `epsilon`, from 0 to 1."""
         epsilon = arguments.single("epsilon", arguments.fraction("epsilon", epsilon))
         belief = self.belief if epsilon == 0 else self._end if epsilon == 1 else self._at(epsilon)
-        belief._ratio.require_posterior()
+        belief.u_ratio.require_posterior()
         return belief
 
     @quiet
@@ -68,7 +68,7 @@ class Contamination(Value, ABC):
         if isinstance(value, Interval):
             return self._interval_derivative(value)
         each = np.vectorize(self._derivatives, otypes="ddd")
-        u = self.belief._ratio.locate_hypothesis(self.belief._in_space(hypotheses.points(value)))
+        u = self.belief.u_ratio.locate_hypothesis(self.belief.in_space(hypotheses.points(value)))
         return Derivative(*map(_finite, each(u)))
 
     def plot(self, ax: "Axes | None" = None, value: float | Interval | None = None) -> "Axes":
@@ -111,13 +111,13 @@ class Contamination(Value, ABC):
     @cached_property
     def _under_whole_q(self) -> Belief | None:
         """The belief under q, if that is a prior on ψ and the nuisance parameters together."""
-        nuisance = self.belief._nuisance
+        nuisance = self.belief.nuisance
         return nuisance.update(self.q) if nuisance and nuisance.accepts(self.q) else None
 
     @property
     def _moving_nuisance(self) -> Nuisance | None:
         """The model's nuisance parameters, if their prior given ψ moves along the path."""
-        return self.belief._nuisance if self._under_whole_q and self.part != "marginal" else None
+        return self.belief.nuisance if self._under_whole_q and self.part != "marginal" else None
 
     @cached_property
     def _end(self) -> Belief:
@@ -129,13 +129,13 @@ class Contamination(Value, ABC):
                 "part='conditional' needs a model with nuisance parameters, and for q a prior "
                 "on the whole parameter"
             )
-        return self.belief._under(priors.read_for(self.belief._ratio.coordinate, self.q, "q"))
+        return self.belief.under(priors.read_for(self.belief.u_ratio.coordinate, self.q, "q"))
 
     def _with_fixed_part_restored(self, whole: Belief) -> Belief:
         """A belief under another whole prior, with the part that should not move put back."""
         if self.part == "marginal":
-            return self.belief._under(whole.prior)
-        return whole._under(self.belief.prior) if self.part == "conditional" else whole
+            return self.belief.under(whole.prior)
+        return whole.under(self.belief.prior) if self.part == "conditional" else whole
 
     def _derivatives(self, u: float) -> tuple[Real, Real, Real]:
         return self._ratio_derivative(u), self._strength_derivative(u), self._density_derivative(u)
@@ -143,7 +143,7 @@ class Contamination(Value, ABC):
     def _interval_derivative(self, interval: Interval) -> Derivative:
         """The derivative of RB(H) = Π(H|x)/Π(H) follows from the quotient rule."""
         evidence = self.belief.evidence(interval)
-        members = hypotheses.as_set(self.belief._ratio.coordinate, interval)
+        members = hypotheses.as_set(self.belief.u_ratio.coordinate, interval)
         log_factor = -float(evidence.log_prior_probability)
         top = self._probability_derivative(members, log_factor)
         log_ratio = float(self.belief.log_ratio(interval))  # which refuses a mere bound
@@ -153,7 +153,7 @@ class Contamination(Value, ABC):
 
     def _strength_derivative(self, u: float) -> float:
         """Proposition 4 and Appendix B, where A stays put; Proposition 7, corrected, where not."""
-        higher = self.belief._ratio.likelihood.above_point(u)
+        higher = self.belief.u_ratio.likelihood.above_point(u)
         if not self._moving_nuisance:
             return self._probability_derivative(~higher)
         if self.belief.discrete:
@@ -167,19 +167,19 @@ class Contamination(Value, ABC):
 
     def _overtaking(self, u: float) -> Intervals:
         """On a finite space, the points tied with u that rise above it as soon as ε > 0."""
-        likelihood = self.belief._ratio.likelihood
+        likelihood = self.belief.u_ratio.likelihood
         points = likelihood.turns
         tied = np.isclose(likelihood(points), likelihood(u), rtol=0, atol=TIE) & (points != u)
         if not tied.any():
             return Intervals.of_points(tied)
         lead = self._likelihood_derivative(points) - self._likelihood_derivative(u)
-        later = self._at(1e-3)._ratio.likelihood.above_point(
+        later = self._at(1e-3).u_ratio.likelihood.above_point(
             u
         )  # decides a tie that holds to first order
         rises = np.where(np.abs(lead) > TIE, lead > 0, later.contains(points))
         rising = Intervals.of_points(tied & rises)
-        if self.belief.posterior._log_probability(rising) > -np.inf:
-            value = self.belief._ratio.coordinate.back(u)
+        if self.belief.posterior.u_log_probability(rising) > -np.inf:
+            value = self.belief.u_ratio.coordinate.back(u)
             raise DerivativeError(
                 f"the strength has no derivative at value={value:g}: its ratio is tied with "
                 "another value's, and q breaks the tie, so the strength jumps"
@@ -191,8 +191,8 @@ class Contamination(Value, ABC):
 
         There is one if ψ₀ is at or beside a peak or a trough of RB, and its term is then a limit.
         """
-        curve, posterior = self.belief._ratio.likelihood, self.belief.posterior
-        spread, turn = float(posterior._spread), curve.turns[np.abs(u - curve.turns).argmin()]
+        curve, posterior = self.belief.u_ratio.likelihood, self.belief.posterior
+        spread, turn = float(posterior.u_spread), curve.turns[np.abs(u - curve.turns).argmin()]
         if abs(u - turn) >= 1e-5 * spread:
             return 0.0, 1e-3 * abs(u - turn)
         step = 1e-2 * spread
@@ -200,15 +200,15 @@ class Contamination(Value, ABC):
         lead = _slope(self._likelihood_derivative, u, step)
         on_it = abs(u - turn) < 1e-9 * spread
         pull = abs(lead) / bend if on_it else lead * np.sign(u - turn) / abs(bend)
-        return float(formulas.exp_times(posterior._log_pdf(u), 2 * pull)), 1e-4 * spread
+        return float(formulas.exp_times(posterior.u_logpdf(u), 2 * pull)), 1e-4 * spread
 
     def _boundaries(self, u: float, higher: Intervals, too_near: float) -> list[formulas.Boundary]:
         """The ends of the set where RB is higher than at u, other than those too near u."""
-        curve, posterior = self.belief._ratio.likelihood, self.belief.posterior
+        curve, posterior = self.belief.u_ratio.likelihood, self.belief.posterior
         ends, found = np.ravel(np.c_[higher.lows, higher.highs][higher.lows < higher.highs]), []
         for end in ends[np.isfinite(ends) & (np.abs(ends - u) > too_near)]:
-            step = 1e-3 * max(np.abs(end - curve.turns).min(), float(posterior._spread))
-            found.append(formulas.Boundary(end, posterior._log_pdf(end), _slope(curve, end, step)))
+            step = 1e-3 * max(np.abs(end - curve.turns).min(), float(posterior.u_spread))
+            found.append(formulas.Boundary(end, posterior.u_logpdf(end), _slope(curve, end, step)))
         return found
 
 

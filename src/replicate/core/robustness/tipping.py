@@ -20,7 +20,7 @@ class Width(NamedTuple):
     def conflicts(self, threshold: float) -> bool | None:
         """Whether any part of this prior conflicts with the data, if that can be told."""
         with suppress(ArithmeticError):
-            return bool(self.family._log_tail(self.factor) <= np.log(threshold))
+            return bool(self.family.log_tail_probability(self.factor) <= np.log(threshold))
         return None
 
 
@@ -37,7 +37,7 @@ def nearest(
     """The tipping point nearest 1 of any part, and how the search of each part ended."""
     best, reach, searches = None, FARTHEST, {}
     for name, family in parts.items():
-        searches[name] = found = family._search(hypothesis, reach)
+        searches[name] = found = family.search(hypothesis, reach)
         if found.factor and (distance := max(found.factor, 1 / found.factor)) <= reach:
             best, reach = Width(family, found.factor), distance * (1 - 1e-6)
     return best, searches
@@ -52,7 +52,7 @@ def unrefuted(
         for family, power in list(sides):
             width = Width(family, float(rung if power > 0 else 1 / rung))
             try:
-                overturns = family._reversal(hypothesis, start, width.factor) >= 0
+                overturns = family.reversal(hypothesis, start, width.factor) >= 0
             except (ValueError, ArithmeticError):  # and so would any width beyond it
                 sides.remove((family, power))
                 continue

@@ -86,17 +86,17 @@ class Widening(Value):
         part: str | None = None,
     ) -> None:
         belief = belief_of(model, base, parameter)
-        belief._ratio.require_single("widening")
-        parts, prior = belief._parts_to_widen, belief._model_prior
+        belief.u_ratio.require_single("widening")
+        parts, prior = belief._parts_to_widen, belief.model_prior
         default = next(iter(belief._choice), "both" if isinstance(prior, tuple) else "prior")
         if part not in (None, default, *parts):
             raise ValueError(f"part={part!r} is unknown: give one of {', '.join(parts)}")
         vars(self).update(belief=belief, part=part or default)
-        self._widened(1.0)
+        self.widened_prior(1.0)
 
     def prior(self, factor: float) -> object:
         """The prior that is `factor` times as wide: a frozen SciPy distribution, if it can be."""
-        return priors.exported(self._widened(arguments.single("factor", _factors(factor))))
+        return priors.exported(self.widened_prior(arguments.single("factor", _factors(factor))))
 
     @quiet
     def log_ratio(self, value: float | Interval, factors: ArrayLike) -> Real:
@@ -108,12 +108,12 @@ class Widening(Value):
 
     def _log_ratio_at_most(self, value: float | Interval, widths: Real) -> Real:
         if self.part == "prior" and self.belief.model:
-            together = partial(log_ratio_at_widths, self.belief._ratio, value)
+            together = partial(log_ratio_at_widths, self.belief.u_ratio, value)
             return plain(blockwise(together, widths, block=256))
 
         def refitted(factor: float) -> Real:
             if (value, factor) not in self._known_ratios:
-                ratio = self.belief._refit(self._widened(factor))._ratio
+                ratio = self.belief.refit(self.widened_prior(factor)).u_ratio
                 self._known_ratios[value, factor] = ratio.of_hypothesis(value)
             return self._known_ratios[value, factor]
 
@@ -129,7 +129,7 @@ class Widening(Value):
         It is None if there is none from 1/1000 to 1000, or as far as the family reaches. If draws
         cannot follow the prior so far, an `ArithmeticError` says how far they did.
         """
-        found = self._search(value)
+        found = self.search(value)
         if found.factor is None and found.obstacle and self.belief.model is None:
             raise ArithmeticError(found.describe())
         return found.factor
@@ -164,7 +164,7 @@ class Widening(Value):
         limit, best = np.log(arguments.share("threshold", threshold)), [-np.inf]
 
         def margin(factor: Real) -> Real:
-            best.append(self._log_tail(np.asarray(factor).item(), self.part))
+            best.append(self.log_tail_probability(np.asarray(factor).item(), self.part))
             return best[-1] - float(limit) - 1e-9
 
         found = Search(1, 1, 1) if margin(1) >= 0 else self._nearest(margin, _REPAIR_RUNGS, np.inf)
@@ -183,26 +183,26 @@ class Widening(Value):
         return plot_widening(self, ax, value)
 
     @quiet
-    def _search(self, value: float | Interval, reach: float = FARTHEST) -> Search:
+    def search(self, value: float | Interval, reach: float = FARTHEST) -> Search:
         """Look for the tipping point, among factors from 1/reach to reach."""
         value = self._read(value)
-        if abs(start := self.belief._ratio.of_hypothesis(value)) < 1e-12:
+        if abs(start := self.belief.u_ratio.of_hypothesis(value)) < 1e-12:
             return Search(1.0, 1.0, 1.0)
-        return self._nearest(partial(self._reversal, value, start), RUNGS, reach)
+        return self._nearest(partial(self.reversal, value, start), RUNGS, reach)
 
     def _read(self, value: float | Interval) -> float | Interval:
         if isinstance(value, Interval):
             return value
-        return arguments.single("value", self.belief._in_space(hypotheses.points(value)))
+        return arguments.single("value", self.belief.in_space(hypotheses.points(value)))
 
-    def _reversal(self, value: float | Interval, start: float, factors: Real) -> Real:
+    def reversal(self, value: float | Interval, start: float, factors: Real) -> Real:
         """At least 0 where the log ratio has changed its sign from that of `start`.
 
         A ratio that only tends to 1, as at the centre of a shrinking prior, has not changed it.
         """
         return (
             -float(np.sign(start)) * self._log_ratio_at_most(value, factors)
-            - self.belief._ratio.neutral
+            - self.belief.u_ratio.neutral
         )
 
     def _nearest(self, function: Function, rungs: list[Array], reach: float) -> Search:
@@ -224,7 +224,7 @@ class Widening(Value):
     def _why_not(self, factor: float, error: Exception) -> str:
         """Why the prior at this factor gave an error in place of an answer."""
         try:
-            self._widened(factor)
+            self.widened_prior(factor)
         except ValueError:
             return "is beyond the range of its family"
         if isinstance(error, ValueError):
@@ -233,18 +233,18 @@ class Widening(Value):
             return "is further than the draws can follow"
         return f"has no answer ({str(error).partition('. ')[0]})"
 
-    def _widened(self, factor: float) -> object:
+    def widened_prior(self, factor: float) -> object:
         if self.belief.model is None:
-            return self.belief._ratio.widened_prior(factor)
+            return self.belief.u_ratio.widened_prior(factor)
         model, prior = self.belief._source()
         return model.widened(prior, factor, self.part)
 
     @quiet
-    def _log_tail(self, factor: float, part: str = "") -> float:
+    def log_tail_probability(self, factor: float, part: str = "") -> float:
         """The least log tail probability at this factor, of one part of the prior or of all."""
         if factor not in self._known_checks:
             model, unchanged = self.belief._source()[0], self.belief._checks
-            changed = {} if factor == 1 else model.check_part(self._widened(factor), self.part)
+            changed = {} if factor == 1 else model.check_part(self.widened_prior(factor), self.part)
             self._known_checks[factor] = unchanged | changed
         own = part.removeprefix("both").strip()
         checks = (check for name, check in self._known_checks[factor].items() if own in name)

@@ -43,7 +43,7 @@ _REMEDY = "these priors: use larger factors, or a prior without limits"
 def _unmixed(prior: Distribution, log_weight: float = 0.0) -> Iterator[tuple[float, Distribution]]:
     """The log weight and the distribution of each part of a prior that is not itself a mixture."""
     if isinstance(prior, Mixture):
-        for own, part in zip(prior._log_weights, prior._parts, strict=True):
+        for own, part in zip(prior.log_weights, prior.parts, strict=True):
             yield from _unmixed(part, log_weight + own)
     else:
         yield log_weight, prior
@@ -54,12 +54,12 @@ class _Widths:
 
     def __init__(self, prior: Distribution, factors: Array, ratio: Ratio) -> None:
         self.prior, self.factors, self.ratio = prior, factors, ratio
-        self.family = prior._widened(factors[:, None])
-        self.coordinate = self.family._coordinate
+        self.family = prior.at_widths(factors[:, None])
+        self.coordinate = self.family.coordinate
 
     def excludes(self, value: float) -> Array:
         """For each width, whether the value lies outside the prior's support."""
-        outside = self.family._excludes(self.coordinate.cut(value)) | (
+        outside = self.family.u_excludes(self.coordinate.cut(value)) | (
             not self.coordinate.holds(value)
         )
         return np.broadcast_to(np.ravel(outside), self.factors.shape)
@@ -68,13 +68,13 @@ class _Widths:
         """For each width, the log integral over an interval of the prior, times the likelihood."""
 
         def log_integrand(v: Array, row: Indices) -> Real:
-            log_prior = self.prior._widened(self.factors[row])._log_pdf(v)
+            log_prior = self.prior.at_widths(self.factors[row]).u_logpdf(v)
             return log_prior + self._log_likelihood(v) if with_likelihood else log_prior
 
         ends = np.clip(
             _moved(np.array(members.hull), self.ratio.coordinate, self.coordinate), -FAR, FAR
         )
-        return integrate_rows(log_integrand, np.clip(self._edges(), *ends)).log_totals
+        return integrate_rows(log_integrand, np.clip(self.u_edges(), *ends)).log_totals
 
     def _log_likelihood(self, v: Array) -> Array:
         """The log likelihood on panels, computed once for each that several widths share."""
@@ -82,15 +82,15 @@ class _Widths:
         u = _moved(v[first], self.coordinate, self.ratio.coordinate)
         return np.asarray(np.asarray(self.ratio.likelihood(u))[again])
 
-    def _edges(self) -> Array:
+    def u_edges(self) -> Array:
         """A row of panel edges for each width, rounded to powers of 4 so that many rows agree."""
         family, rows = self.family, len(self.factors)
-        pivot = family._pivot if isinstance(family, Stretched) else np.ravel(family._centre)[0]
-        steps = family._centre + family._spread * np.array([-4, -1, 1, 4]) - pivot
+        pivot = family.u_pivot if isinstance(family, Stretched) else np.ravel(family.u_centre)[0]
+        steps = family.u_centre + family.u_spread * np.array([-4, -1, 1, 4]) - pivot
         bulk = pivot + np.sign(steps) * 4.0 ** np.rint(np.log2(np.abs(steps)) / 2)
         peak = _moved(self.ratio.likelihood.breakpoints, self.ratio.coordinate, self.coordinate)
         shared = np.r_[peak, pivot, -FAR, FAR]
-        marks = [np.broadcast_to(x, (rows, x.shape[-1])) for x in (bulk, shared, family._corners)]
+        marks = [np.broadcast_to(x, (rows, x.shape[-1])) for x in (bulk, shared, family.u_corners)]
         return np.sort(np.hstack(marks))
 
 

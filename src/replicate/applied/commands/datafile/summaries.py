@@ -74,7 +74,7 @@ def _labels_that_stand_out(rows: dict[int, Row], skipped: int) -> tuple[set[int]
     odd, new = set[int](), set[int]()
     for column in {*range(max((len(row.cells) for row in rows.values()), default=0))} - {skipped}:
         cells = {i: fold(cell_at(row, column)) for i, row in rows.items()}
-        forms = {i: _form(cell) for i, cell in cells.items()}
+        forms = {i: kernel_class(cell) for i, cell in cells.items()}
         early = Counter(list(forms.values())[: max(len(forms) // 2, 3)])
         usual, times = early.most_common(1)[0]
         repeats = Counter(cells.values())
@@ -88,7 +88,7 @@ def _labels_that_stand_out(rows: dict[int, Row], skipped: int) -> tuple[set[int]
     return odd, new
 
 
-def _form(cell: str) -> str:
+def kernel_class(cell: str) -> str:
     """Whether a cell is blank, a number, a code with digits in it, or words."""
     if not cell or NUMBER.fullmatch(cell):
         return "9" * bool(cell)
