@@ -29,8 +29,8 @@ test: ## Run ruff, mypy, import-linter, pytest and nbval
 	$(RUN) -m ruff format --check
 	$(RUN) -m mypy
 	$(RUN) -c "from importlinter.cli import lint_imports_command as lint; lint()" --no-logo
-	$(RUN) -m pytest
-	$(RUN) -m pytest --nbval --nbval-current-env notebooks
+	$(RUN) -m pytest --numprocesses auto --dist worksteal
+	$(RUN) -m pytest --nbval --nbval-current-env --numprocesses auto --dist loadscope notebooks
 
 site: ## Build the article, the guides and the reference as a site, in site/
 	$(INSTALL) site

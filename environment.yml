@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - lazy_loader>=0.4
   - numpy>=2
   - scipy>=1.16
   - arviz-stats-core>=0.8
@@ -28,6 +29,7 @@ dependencies:
   - pandas-stubs
   - pingouin
   - pytest
+  - pytest-xdist
   - ruff
   - scipy-stubs
   - statsmodels

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import replicate as rb
+from replicate.core.inference.parts import Part
 
 CAUCHY, NORMAL_GAMMA = stats.cauchy(0, 0.5**0.5), rb.NormalGamma(0, 1, 5, 5)
 T_TEST, MEAN = rb.TTest(n=30, n2=30, t=1.9153), rb.NormalLocation(20, 4.0867, sd=1)
@@ -93,7 +94,7 @@ def test_a_repaired_prior_passes_and_a_narrower_one_does_not(model, prior, param
     family = rb.Widening(model, prior, parameter)
     repair = family.repair()
     passes, fails = (
-        model.check_prior(each).parts[parameter or "prior"].tail_probability
+        model.check_prior(each).parts[Part(parameter=parameter)].tail_probability
         for each in (repair.prior, family.prior(repair.factor * (1 - 1e-6)))
     )
     assert fails <= 0.05 < passes

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from replicate.core.display import counted
 from replicate.core.numerics.arrays import Array, Real
 
 LARGEST = 1e50
@@ -88,7 +89,7 @@ def sample(x: object, least: int = 1, name: str = "x") -> Array:
     if values.ndim != 1 or len(values) < least:
         raise ValueError(
             f"{name} has shape {values.shape}: give one sample, as a flat list of at least "
-            f"{least} value{'s' * (least > 1)}"
+            f"{counted(least, 'value')}"
         )
     return values
 
@@ -112,8 +113,8 @@ def mean_and_variance(x: Array) -> tuple[float, float]:
     return x[0] + offset, float(centred @ centred) / max(len(x) - 1, 1)
 
 
-def store(record: object, **fields: Real | None) -> None:
-    """Set a frozen dataclass's fields to their validated values, which must broadcast."""
+def store(record: object, **fields: object) -> None:
+    """Set a frozen dataclass's fields to their validated values, whose arrays must broadcast."""
     arrays = {name: each.copy() for name, each in fields.items() if isinstance(each, np.ndarray)}
     if len(arrays) > 1:
         try:
@@ -121,7 +122,8 @@ def store(record: object, **fields: Real | None) -> None:
         except ValueError:
             shapes = ", ".join(f"{name} has shape {each.shape}" for name, each in arrays.items())
             raise ValueError(f"{shapes}: give arrays that broadcast together") from None
-    vars(record).update(fields, **arrays)
+    for name, value in (fields | arrays).items():
+        object.__setattr__(record, name, value)
 
 
 def two_names(names: object) -> tuple[str, str]:

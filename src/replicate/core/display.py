@@ -54,7 +54,7 @@ def weight(log_share: float) -> str:
 
 
 def counted(count: Real, noun: str, plural: str = "s") -> str:
-    return f"{count:,} {noun}{plural * bool(count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}{plural}"
 
 
 def interval(low: float, high: float) -> str:
@@ -78,5 +78,9 @@ def _array(values: Real, write: Callable[[Any], str]) -> str:
 
 def sample(size: int, mean: float, sd: float) -> str:
     """A sample in words. One value alone has no standard deviation."""
-    spread = f" and standard deviation {show(sd)}" * (size > 1)
+    spread = f" and standard deviation {show(sd)}" if size > 1 else ""
     return f"{counted(size, 'value')} with mean {show(mean, sd / size**0.5)}{spread}"
+
+
+def times_as_wide(factor: float) -> str:
+    return f"{factor:{',.0f' if 100 <= factor < 1e9 else '.3g'}} times as wide"

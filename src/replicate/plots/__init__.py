@@ -1,9 +1,9 @@
-"""Figures of beliefs, checks, contamination paths and assessments, in one style."""
+"""Figures of beliefs, checks, contamination paths and widths, in one style."""
 
 from replicate.plots.beliefs import plot_belief
 from replicate.plots.canvas import COLOURS, style
 from replicate.plots.checks import plot_check, plot_checks
-from replicate.plots.curves import plot_path, plot_sample_size
+from replicate.plots.paths import plot_path
 from replicate.plots.widths import plot_widening
 
 __all__ = [
@@ -12,7 +12,6 @@ __all__ = [
     "plot_check",
     "plot_checks",
     "plot_path",
-    "plot_sample_size",
     "plot_widening",
     "style",
 ]

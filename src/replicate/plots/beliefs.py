@@ -9,7 +9,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from replicate.applied.report.terms import Terms
 from replicate.core.display import from_log, percent, show
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.results import Interval, Region
@@ -38,7 +37,7 @@ def plot_belief(
     ax: Axes | None = None,
     value: float | Interval | None = None,
     gamma: float = 0.95,
-    terms: Terms | None = None,
+    parameter: str | None = None,
 ) -> Axes:
     """Two panels in `ax.child_axes`, with the relative belief region and `value` marked."""
     ax = ax or new_figure(6.4, 4.8).add_subplot()
@@ -63,11 +62,11 @@ def plot_belief(
     limits = ax.get_xlim()
     spans = region.intervals or [(point - 0.3, point + 0.3) for point in region.points[:200]]
     for index, pair in enumerate(np.clip(spans, *limits)):
-        name = f"{percent(gamma)} relative belief region" * (index == 0)
+        name = f"{percent(gamma)} relative belief region" if index == 0 else ""
         lower.axvspan(
             pair[0], pair[1], 0, 0.78, color=COLOURS["region"], alpha=0.22, lw=0, label=name
         )
-    for panel in upper, lower:
+    for panel, name in (upper, "Hypothesis"), (lower, ""):
         if isinstance(value, Interval):
             hatching: dict[str, Any] = {
                 "fill": False,
@@ -76,15 +75,17 @@ def plot_belief(
                 "lw": 0,
             }
             low, high = np.clip([value.low, value.high], *limits)
-            panel.axvspan(low, high, 0, 0.78, label="Hypothesis" * (panel is upper), **hatching)
+            panel.axvspan(low, high, 0, 0.78, label=name, **hatching)
+            name = ""  # the band stands for its ends in the legend
         for end in ends:
-            name = "Hypothesis" * (panel is upper and not isinstance(value, Interval))
             panel.axvline(end, 0, 0.78, color=COLOURS["observed"], lw=1, label=name)
     ax.set_xlim(limits)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS, integer=belief.discrete))
     for panel in (upper, lower) if spans else (upper,):
         key(panel, 3)
-    label(ax, title, capital((terms or belief._terms).parameter))
+    if parameter is None:
+        parameter = belief.model.full_name(belief.parameter) if belief.model else belief.parameter
+    label(ax, title, capital(parameter))
     return ax
 
 

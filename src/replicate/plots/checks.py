@@ -82,7 +82,7 @@ def plot_check(check: Check, ax: Axes | None = None) -> Axes:
     ax.set_ylim(0, 1.42 * top)
     key(ax)
     tail_probability = from_log(check.log_tail_probability, 3)
-    if getattr(check, "is_bound", False):
+    if check.is_bound:
         tail_probability = f"at most about {tail_probability}"
     label(
         ax,

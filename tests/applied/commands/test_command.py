@@ -11,7 +11,7 @@ from scipy import stats
 
 import replicate as rb
 from replicate.__main__ import main
-from replicate.applied.commands._parsing import parse_hypothesis, parse_prior
+from replicate.applied.commands.parsing import parse_hypothesis, parse_prior
 from replicate.applied.report.words import describe_prior
 
 BERNOULLI = "bernoulli --n 20 --successes 17 --prior 'beta(5, 20)'"

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from replicate.applied.commands.datafile import read_sample
+from replicate.applied.commands.datafile.layout import MISSING_CODES
 
 VALUES = [0.7, -1.6, 2.0]
 CLEAN = "id,gain,note\n1,0.7,a\n2,-1.6,b\n3,2,c\n"
@@ -360,7 +361,7 @@ def test_a_frequency_table_of_numbers(read):
     assert read("goals,Freq\n0,3\n1,1\n5,0\n2,2\n", "goals", count="freq") == [0, 0, 0, 1, 2, 2]
 
 
-def test_missing_codes_among_outcomes(sample):
+def test_MISSING_CODES_among_outcomes(sample):
     found = sample("y\nyes\n#N/A\nyes\nNone\n.a\n", kind="outcomes", success="yes", missing=[".A"])
     assert (values(found), found.missing, found.outcomes) == ([1, 1, 0], 2, ("None", "yes"))
     assert values(sample("x\n3\n-99\n4\n", missing=["-99"])) == [3, 4]
@@ -444,3 +445,9 @@ def test_empty_rows_in_a_long_file_are_not_missing_values(sample):
 def test_pandas_is_loaded_only_to_read():
     code = "import sys, replicate.applied.commands.datafile; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_codes_for_a_missing_value_are_those_that_pandas_reads_so():
+    codes = sorted(MISSING_CODES - {"."})
+    table = pd.read_csv(io.StringIO("a,b\n" + "".join(f"1,{code}\n" for code in codes)))
+    assert table.b.isna().all()

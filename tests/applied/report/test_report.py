@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import replicate as rb
-from replicate.applied.commands._parsing import parse_prior
+from replicate.applied.commands.parsing import parse_prior
 
 EXAMPLE_1 = rb.NormalLocation(20, 0.2591, sd=1), stats.norm(0.5, 1)
 EXAMPLE_2 = rb.Bernoulli(20, 17), stats.beta(5, 20)

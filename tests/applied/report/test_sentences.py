@@ -10,7 +10,7 @@ from scipy import integrate, stats
 
 import replicate as rb
 from benchmarks.report_cases import realistic
-from replicate.applied.commands._parsing import parse_prior
+from replicate.applied.commands.parsing import parse_prior
 
 FLAT, JEFFREYS, VAGUE = stats.beta(1, 1), stats.beta(0.5, 0.5), stats.gamma(0.001, scale=1000)
 CAUCHY, INFORMED = stats.cauchy(0, 0.707), rb.truncate(stats.t(3, 0.35, 0.102), lb=0)

@@ -3,9 +3,11 @@
 import argparse
 from dataclasses import replace
 
-import replicate as rb
-from replicate.applied.commands import _data, _options
-from replicate.applied.commands._parsing import parse_hypothesis
+from replicate.applied.commands import data, options
+from replicate.applied.commands.entries import MODELS, given
+from replicate.applied.commands.parsing import parse_hypothesis
+from replicate.applied.models.two_groups import compare
+from replicate.applied.report.questions import assess
 
 SETTINGS = {
     "threshold": "the tail probability at or below which there is a conflict (default 0.05)",
@@ -15,7 +17,7 @@ SETTINGS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    for entry, sub in _options.for_each_model(parser, list(_options.MODELS), "Check a prior for"):
+    for entry, sub in options.for_each_model(parser, list(MODELS), "Check a prior for"):
         ranges = 'a value, or a range such as ">0.3", "<0" or "-0.1..0.1"'
         sub.add_argument("--hypothesis", metavar="VALUE", help=ranges)
         if entry.model.parameters:
@@ -25,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             how = "how to compare two groups (default difference)"
             priors = "" if entry.joint else "; give --prior once or twice"
             sub.add_argument("--compare", choices=entry.contrasts, help=how + priors)
-        _data.add_arguments(sub, entry)
+        data.add_arguments(sub, entry)
         report = sub.add_argument_group("the report")
         for setting, meaning in SETTINGS.items():
             report.add_argument(f"--{setting}", type=float, help=meaning)
@@ -33,23 +35,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     hypothesis = None if arguments.hypothesis is None else parse_hypothesis(arguments.hypothesis)
-    _options.priors(arguments, 2)  # so that a mistyped prior is named before a long read
-    models, source = _data.models(arguments)
-    choice = _options.given(arguments, "parameter").values()
-    pairs = zip(models, _options.priors(arguments, len(models)), strict=True)
-    belief, *other = (model.update(prior, *choice) for model, prior in pairs)
+    options.priors(arguments, 2)  # so that a mistyped prior is named before a long read
+    models, source = data.models(arguments)
+    parameter = getattr(arguments, "parameter", None)
+    pairs = zip(models, options.priors(arguments, len(models)), strict=True)
+    belief, *other = (model.update_about(parameter, prior) for model, prior in pairs)
     by, names = (
         getattr(arguments, "compare", None),
         source.numbers.get("groups", ("first", "second")),
     )
     if other:
-        belief = rb.compare(belief, other[0], by.replace("-", "_") if by else "difference", names)
+        belief = compare(belief, other[0], by.replace("-", "_") if by else "difference", names)
     elif by and "groups" not in source.numbers:
         raise ValueError("--compare needs two groups: add --by COLUMN, or two of each statistic")
-    outcome = _data.outcome(arguments, source.numbers.get("column"))
-    settings = _options.given(arguments, *SETTINGS)
-    report = rb.assess(belief, hypothesis=hypothesis, outcome=outcome, names=names, **settings)
+    outcome = data.outcome(arguments, source.numbers.get("column"))
+    settings = given(arguments, *SETTINGS)
+    report = assess(belief, hypothesis=hypothesis, outcome=outcome, names=names, **settings)
     report = replace(report, sections=(source, *report.sections))
-    _options.save(arguments.plot, report.plot)
+    options.save(arguments.plot, report.plot)
     print(report.to_json() if arguments.json else report)
     return 0

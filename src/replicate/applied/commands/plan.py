@@ -9,12 +9,18 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import replicate as rb
-from replicate.applied.commands import _options
-from replicate.applied.commands._parsing import parse_hypothesis
-from replicate.applied.planning.bias import Design
+from replicate.applied.commands import options
+from replicate.applied.commands.entries import MODELS, given
+from replicate.applied.commands.parsing import parse_hypothesis
+from replicate.applied.models.quantity import quantity_of
+from replicate.applied.models.two_groups import TwoGroups
+from replicate.applied.planning.designs import of_size
+from replicate.applied.planning.sample_size import SampleSize, sample_size
+from replicate.applied.report import phrases
 from replicate.applied.report.report import WIDTH
 from replicate.applied.report.words import describe_prior
+from replicate.core.inference.design import Design
+from replicate.core.inference.results import Interval
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,19 +31,18 @@ SETTINGS = {
     "cutoff": "the Bayes factor that counts as evidence in favour (default 1)",
     "probability": "for a range, the posterior probability that does so, such as 0.975",
 }
-UNITS = {"poisson": "units of exposure", "correlation": "pairs", "t-test": "values or pairs"}
 PATIENCE = 2  # seconds, after which a terminal is shown the search's progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    names = [name for name in _options.MODELS if name not in ("location-scale", "estimate")]
-    for entry, sub in _options.for_each_model(parser, names, "Plan a study of"):
+    names = [name for name, entry in MODELS.items() if entry.unit]
+    for entry, sub in options.for_each_model(parser, names, "Plan a study of"):
         sub.add_argument("--hypothesis", required=True, help='a value, or a range such as "<0"')
         least = "the least difference from the value, or from the range's edge, that matters"
         sub.add_argument("--delta", type=float, required=True, help=least)
         for name, meaning in SETTINGS.items():
             sub.add_argument(f"--{name.replace('_', '-')}", type=float, help=meaning)
-        if entry.model in (rb.TTest, rb.Bernoulli, rb.Poisson):
+        if entry.two_groups:
             two = sub.add_argument_group("for two groups")
             two.add_argument(
                 "--two-groups", action="store_true", help="compare the first with the second"
@@ -45,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             two.add_argument(
                 "--allocation", type=float, help="the first's size over the second's (default 1)"
             )
-        if entry.model in (rb.Bernoulli, rb.Poisson):
+        if entry.two_groups and not entry.joint:
             true = "the true value in the second group; with several, the plan holds at each"
             two.add_argument("--baseline", type=float, nargs="+", help=true)
             two.add_argument("--compare", choices=entry.contrasts, help="how (default difference)")
@@ -53,12 +58,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     two_groups = getattr(arguments, "two_groups", False)
-    if not two_groups and (stray := _options.given(arguments, "baseline", "allocation", "compare")):
+    if not two_groups and (stray := given(arguments, "baseline", "allocation", "compare")):
         raise ValueError(f"--{next(iter(stray))} is for two groups: add --two-groups")
-    pair = two_groups and arguments.model != "t-test"
+    pair = two_groups and not MODELS[arguments.model].joint
     if pair and arguments.baseline is None:
         raise ValueError("add --baseline, the true value that you expect in the second group")
-    priors = _options.priors(arguments, 1 + pair)
+    priors = options.priors(arguments, 1 + pair)
     prior, start = tuple(priors) if pair else priors[0], time.monotonic()
 
     def design(n: int) -> Design:
@@ -68,13 +73,14 @@ def run(arguments: argparse.Namespace) -> int:
 
     hypothesis, settings = (
         parse_hypothesis(arguments.hypothesis),
-        _options.given(arguments, *SETTINGS, "baseline"),
+        given(arguments, *SETTINGS, "baseline"),
     )
     try:
-        plan = rb.sample_size(design, prior, hypothesis, arguments.delta, **settings)
+        plan = sample_size(design, prior, hypothesis, arguments.delta, **settings)
     finally:
-        print(" " * 40 * sys.stderr.isatty(), end="\r" * sys.stderr.isatty(), file=sys.stderr)
-    _options.save(arguments.plot, partial(_draw, plan))
+        if sys.stderr.isatty():
+            print(" " * 40, end="\r", file=sys.stderr)
+    options.save(arguments.plot, partial(_draw, plan))
     if arguments.json:
         numbers = {key: getattr(plan, key) for key in ("n", "against", "in_favour", "checked_to")}
         sizes = (
@@ -89,15 +95,17 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _design(arguments: argparse.Namespace, n: int) -> Design:
     """The study with n in its only group, or in its second."""
-    model, known = _options.MODELS[arguments.model].model, _options.given(arguments, "sd")
+    entry = MODELS[arguments.model]
+    model, known = entry.model, given(arguments, *entry.known)
     if not getattr(arguments, "two_groups", False):
-        one: Design = model(n, **known) if known else model.of_size(n)
+        one: Design = model(n, **known) if known else of_size(model, n)
         return one
-    if model is rb.TTest:
-        return rb.TTest(_first_size(arguments, n), n)
-    first, second = model.of_size(_first_size(arguments, n)), model.of_size(n)
+    if entry.joint:
+        both: Design = model(_first_size(arguments, n), n)
+        return both
+    first, second = of_size(model, _first_size(arguments, n)), of_size(model, n)
     by: Any = (arguments.compare or "difference").replace("-", "_")
-    return rb.TwoGroups(first, second, by)
+    return TwoGroups(first, second, by)
 
 
 def _first_size(arguments: argparse.Namespace, n: int) -> int:
@@ -107,22 +115,19 @@ def _first_size(arguments: argparse.Namespace, n: int) -> int:
     return math.ceil(allocation * n - 1e-9)
 
 
-def _findings(arguments: argparse.Namespace, plan: rb.SampleSize) -> list[str]:
+def _findings(arguments: argparse.Namespace, plan: SampleSize) -> list[str]:
     """The size and the two biases, in a trial's own words if the hypothesis is a range."""
     question, (against, in_favour), design = plan.question, plan.targets, plan.designs[plan.n]
-    size = f"{plan.n:,} {UNITS.get(arguments.model, 'values')}"
+    entry = MODELS[arguments.model]
+    size = f"{plan.n:,} {entry.unit}"
     if getattr(arguments, "two_groups", False):
-        first, unit = (
-            _first_size(arguments, plan.n),
-            " units of exposure" * (arguments.model == "poisson"),
-        )
-        size = f"{first:,}{unit} in each of two groups"
-        size = (
-            size
-            if first == plan.n
-            else f"{first:,}{unit} in the first group and {plan.n:,} in the second"
-        )
-    claim = design.terms(getattr(design, "parameter", "")).claim(question.hypothesis)
+        first = _first_size(arguments, plan.n)
+        size = f"{first:,}{entry.group_unit} in each of two groups"
+        if first != plan.n:
+            size = f"{first:,}{entry.group_unit} in the first group and {plan.n:,} in the second"
+    claim = phrases.claim(
+        quantity_of(design, getattr(design, "parameter", "")), question.hypothesis
+    )
     rule = f"a Bayes factor of at least {question.cutoff:g}"
     rule = (
         f"a posterior probability of at least {question.probability:g}"
@@ -130,7 +135,7 @@ def _findings(arguments: argparse.Namespace, plan: rb.SampleSize) -> list[str]:
         else rule
     )
     lines = [f"The study needs {size}.", f"It decides that {claim} if the data give that {rule}."]
-    if is_range := isinstance(question.hypothesis, rb.Interval):
+    if is_range := isinstance(question.hypothesis, Interval):
         lines += [
             f"Power: {1 - plan.against:.4g} (target {1 - against:g}). That is the least chance of "
             f"that decision when it is true by {question.delta:g} or more.",
@@ -157,6 +162,6 @@ def _findings(arguments: argparse.Namespace, plan: rb.SampleSize) -> list[str]:
     return [*lines, f"Both targets also held at the larger sizes tried, up to {plan.checked_to:,}."]
 
 
-def _draw(plan: rb.SampleSize, figure: "Figure") -> None:
+def _draw(plan: SampleSize, figure: "Figure") -> None:
     figure.set_size_inches(7.4, 3.8)
     plan.plot(figure.add_subplot())

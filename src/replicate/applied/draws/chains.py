@@ -12,7 +12,7 @@ from replicate.core.distributions.priors import LINE
 from replicate.core.numerics.arrays import Array, Indices, Real, quiet
 from replicate.core.numerics.values import Value
 
-Range = tuple[float, float]
+Support = tuple[float, float]
 
 FEWEST_DRAWS = 200
 FEWEST_EFFECTIVE = 100
@@ -119,7 +119,7 @@ class Chains(Value):
         counts = np.diff([run.searchsorted(edges) for run in runs])
         return np.asarray((counts - counts.mean(axis=0)) * self.draws.size / runs.size)
 
-    def continuous(self, support: Range = LINE) -> Self:
+    def continuous(self, support: Support = LINE) -> Self:
         """The same draws, which must have a density. Rounded ones are spread over their step."""
         values, counts = self._tally
         if values.size < FEWEST_DISTINCT or counts.max() > counts.sum() / 10:
@@ -131,7 +131,7 @@ class Chains(Value):
         rounded = values.size < counts.sum() / 2
         return self.dithered(np.diff(values).min(), support) if rounded else self
 
-    def dithered(self, step: float, support: Range = LINE) -> Self:
+    def dithered(self, step: float, support: Support = LINE) -> Self:
         """Each draw moved at random within its step, which bins would otherwise alias."""
         shifts = step * np.random.default_rng(0).uniform(-0.5, 0.5, self.table.shape)
         allowed = (support[0] < self.table + shifts) & (self.table + shifts < support[1])
@@ -151,7 +151,7 @@ class Chains(Value):
         return np.unique(self.draws[:: 1 + self.draws.size // 20_000], return_counts=True)
 
 
-def apparent_support(*samples: Chains) -> Range:
+def apparent_support(*samples: Chains) -> Support:
     """The line, the positive half-line or the unit interval: the least that holds the draws."""
     if min(each.ordered[0] for each in samples) < 0:
         return LINE

@@ -35,12 +35,15 @@ class DrawsCheck(Check):
     If `is_bound`, the draws hardly reach the observation, and that probability is an upper bound.
     """
 
-    error: float
-    is_bound: bool
+    statistic = "the statistic"
     _fit: Smoother | Counted
 
-    def __init__(self, **fields: object) -> None:
-        vars(self).update(fields, statistic="the statistic")
+    def __init__(
+        self, fit: RatioEstimate, observed: float, log_tail: float, error: float, is_bound: bool
+    ) -> None:
+        """It has its own constructor because the `predictive` is found only if it is asked for."""
+        arguments.store(self, observed=observed, log_tail_probability=log_tail)
+        arguments.store(self, error=error, is_bound=is_bound, _fit=fit)
 
     @cached_property
     @quiet
@@ -121,13 +124,7 @@ def check_draws(simulated: ArrayLike, observed: float) -> DrawsCheck:
         most = fit.log_bound(observed, observed, np.array([True, True]), log_size)
         edge = float(fit(observed)) if isinstance(fit, Smoother) else most
         log_tail, error = fit.log_strength_bound(min(most, edge)), 0.0
-    return DrawsCheck(
-        observed=observed,
-        log_tail_probability=log_tail,
-        error=error,
-        is_bound=not reached,
-        _fit=fit,
-    )
+    return DrawsCheck(fit, observed, log_tail, error, is_bound=not reached)
 
 
 def _density(chains: Chains, observed: float) -> tuple[RatioEstimate, float, float]:

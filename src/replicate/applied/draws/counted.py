@@ -12,7 +12,7 @@ from replicate.core.distributions.external import FromSciPy
 from replicate.core.distributions.finite import Finite
 from replicate.core.numerics.arrays import Array, Flags, Indices, Real
 from replicate.core.numerics.coordinates import Labels
-from replicate.core.numerics.curves import Table
+from replicate.core.numerics.curves import Heights
 
 MOST_POINTS = 10**6
 
@@ -29,7 +29,7 @@ class Counted(RatioEstimate):
         self.chains, self._sample, self.coordinate = chains, sample, Labels(values)
         self.prior = Finite.proportional_to(log_masses, self.coordinate)
         self._counts = chains.count(values, values)
-        self.curve = Table(
+        self.curve = Heights(
             np.log(self._counts / chains.draws.size) - np.maximum(log_masses, -1e300)
         )
         self.points, self.counts = values[self._counts > 0], self._counts[self._counts > 0]

@@ -67,15 +67,15 @@ class FittedRatio(Ratio):
         return Counted.against(chains, prior) if prior.discrete else Smoothed(chains, prior)
 
     @cached_property
-    def coordinate(self) -> Coordinate:  # type: ignore[override]
+    def coordinate(self) -> Coordinate:
         return self.fit.coordinate
 
     @cached_property
-    def stated_prior(self) -> Distribution:  # type: ignore[override]
+    def stated_prior(self) -> Distribution:
         return self.new_prior or self.fit.prior
 
     @cached_property
-    def likelihood(self) -> Curve:  # type: ignore[override]
+    def likelihood(self) -> Curve:
         return self.fit.curve
 
     @property
@@ -154,8 +154,8 @@ class FittedRatio(Ratio):
     # ---- The evidence
 
     def weigh_values(self, values: Real, width: Real | None) -> Evidence:
-        each = np.vectorize(lambda v: tuple(vars(self._weigh_value(v)).values()), "ddddd?dd?")
-        found = Evidence(*(field if field.ndim else field.item() for field in each(values)))
+        each = [self._weigh_value(value) for value in np.ravel(values)]
+        found = Evidence.of_array(each, np.shape(values))
         if width is None:
             return found
         error, strength_error = found.log_ratio_error, found.strength_error
@@ -233,8 +233,9 @@ class FittedRatio(Ratio):
 
     def _ends_of(self, members: Intervals) -> Array:
         """A row for each interval of a set, with the least and the greatest value in it."""
-        if inset := 0.5 * self.coordinate.discrete:
-            members &= self.prior.u_support
+        inset = 0.0
+        if self.coordinate.discrete:  # a value is the middle of its cell
+            members, inset = members & self.prior.u_support, 0.5
         return np.asarray(self.coordinate.back(np.c_[members.lows + inset, members.highs - inset]))
 
     def _weigh_value(self, value: float) -> Evidence:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from replicate.applied.draws import bases
-from replicate.applied.draws.chains import Chains, Range
+from replicate.applied.draws.chains import Chains, Support
 from replicate.applied.draws.estimate import FEWEST_NEARBY, RatioEstimate
 from replicate.applied.draws.histogram import Reference, Spacing
 from replicate.applied.draws.regression import Regressions
@@ -41,7 +41,9 @@ class Smoother(RatioEstimate):
 
     parts = 8
 
-    def __init__(self, chains: Chains, reference: Reference, support: Range, window: Range) -> None:
+    def __init__(
+        self, chains: Chains, reference: Reference, support: Support, window: Support
+    ) -> None:
         self.chains, self._reference, ordered = chains, reference, chains.ordered
         inside = ordered[ordered.searchsorted(window[0], "right") : ordered.searchsorted(window[1])]
         self._axis, ends = bases.Axis.about(inside, support), np.array(support)

@@ -9,7 +9,7 @@ from scipy import stats
 
 from replicate import formulas
 from replicate.applied.models.model_check import Summary
-from replicate.applied.report.terms import Terms
+from replicate.applied.models.quantity import Described, Quantity
 from replicate.core import arguments, display
 from replicate.core.display import show
 from replicate.core.distributions.base import Distribution
@@ -25,7 +25,7 @@ from replicate.core.numerics.unimodal import NormalKernel, StudentKernel, Unimod
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate(SamplingModel):
+class Estimate(SamplingModel, Described):
     """An estimate of θ, such that (estimate − θ)/se is t with `df` degrees of freedom.
 
     Any continuous prior works. The check takes the standard error as given.
@@ -61,6 +61,7 @@ class Estimate(SamplingModel):
     parameter: str = ""
     statistic = "the estimate"
     _linear_in_data = True
+    _sample_quantity = None  # what `from_sample` learnt of the groups
 
     def __post_init__(self) -> None:
         allowed = arguments.positive if self.log else arguments.real
@@ -72,7 +73,7 @@ class Estimate(SamplingModel):
             df=arguments.single("df", df),
         )
         name = self.parameter or ("the ratio" if self.log else "the parameter")
-        vars(self).update(parameter=name, support=(0 if self.log else -np.inf, np.inf))
+        arguments.store(self, parameter=name, support=(0 if self.log else -np.inf, np.inf))
 
     @classmethod
     def from_interval(
@@ -125,18 +126,21 @@ class Estimate(SamplingModel):
                 f"a {noun} is not positive, so there is no ratio: give by='difference'"
             )
         summary: Summary = first.against(others[0], by) if others else first
-        if not summary.se > 1e-14 * abs(first.value) * (not summary.log):
+        rounding = 0.0 if summary.log else 1e-14 * abs(first.value)
+        if not summary.se > rounding:
             raise ValueError(
                 f"there is no variation in {' or '.join(given)}: give values that differ"
             )
         name = f"the {by} {'of' if summary.log else 'in'} {noun}s" if others else f"the {noun}"
-        terms = Terms(f"the {noun}", by if others else "", described)
-        return cls(summary.value, summary.se, summary.df, summary.log, name)._keeping(None, terms)
+        model = cls(summary.value, summary.se, summary.df, summary.log, name)
+        quantity = Quantity(f"the {noun}", by if others else "", described)
+        arguments.store(model, _sample_quantity=quantity)
+        return model
 
-    @classmethod
-    def of_size(cls, n: int) -> Self:
-        """Refused, since a design must say how its standard error falls with its size."""
-        raise ValueError("the design needs se: give lambda n: rb.Estimate(se=sd / n**0.5)")
+    @property
+    def quantity(self) -> Quantity:
+        """From raw data, a mean or a rate, or a contrast of two."""
+        return self._sample_quantity or Quantity(self.parameter)
 
     @property
     def observed(self) -> Real:
@@ -161,7 +165,7 @@ class Estimate(SamplingModel):
     def describe(self) -> str:
         """The data in words."""
         value = show(float(self.mle), np.inf if self.log else self.se)
-        freedom = f" on {self.df:.4g} degrees of freedom" * (self.df < np.inf)
+        freedom = f" on {self.df:.4g} degrees of freedom" if self.df < np.inf else ""
         error = f"{'whose log has' if self.log else 'with'} a standard error of {show(self.se)}"
         return f"an estimate of {value}, {error}{freedom}"
 

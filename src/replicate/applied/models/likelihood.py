@@ -1,7 +1,7 @@
 """Any model with one real parameter, given as a function."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from replicate.core import arguments
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.tabulated import on
-from replicate.core.inference.ratio import Ratio
+from replicate.core.inference.ratio import ExactRatio, Ratio
 from replicate.core.models.base import OneParameterModel
 from replicate.core.models.scanning import UndefinedError, scan
 from replicate.core.numerics.arrays import Real, plain, quiet
@@ -42,6 +42,7 @@ class Model(OneParameterModel):
 
     log_likelihood: Callable[[Any], Any]
     support: tuple[float, float] = (-np.inf, np.inf)
+    _function: CachedFunction = field(init=False, repr=False, compare=False)
 
     @quiet
     def __post_init__(self) -> None:
@@ -52,9 +53,9 @@ class Model(OneParameterModel):
             raise ValueError(
                 f"support={self.support!r} is not allowed: give (low, high), low < high"
             )
-        vars(self).update(support=tuple(ends.tolist()))
+        arguments.store(self, support=tuple(ends.tolist()))
         probes = np.asarray(coordinate_for(*self.support).back(np.linspace(-2.21, 3.13, 7)))
-        vars(self).update(_function=CachedFunction(self.log_likelihood, probes))
+        arguments.store(self, _function=CachedFunction(self.log_likelihood, probes))
 
     @quiet
     def log_marginal_ratio(self, prior: object, q: object) -> Real:
@@ -69,9 +70,9 @@ class Model(OneParameterModel):
 
     def _ratio(self, prior: Distribution) -> Ratio:
         coordinate = coordinate_for(*self.support)
-        function: CachedFunction = vars(self)["_function"]
+        function = self._function
         try:
-            return Ratio(prior, coordinate, scan(function, coordinate, on(coordinate, prior)))
+            return ExactRatio(prior, coordinate, scan(function, coordinate, on(coordinate, prior)))
         except UndefinedError as error:
             if cause := function.failures.get(error.value):
                 raise UndefinedError(error.value, f"raised {cause}") from None

@@ -5,10 +5,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from replicate.applied.models import model_check
-from replicate.applied.planning.marginals import Counted
 from replicate.core import arguments
 from replicate.core.display import counted, number
 from replicate.core.distributions.base import Distribution
@@ -16,13 +14,13 @@ from replicate.core.distributions.counts import MixedPoisson, NegativeBinomial, 
 from replicate.core.distributions.families import Gamma
 from replicate.core.distributions.tabulated import on
 from replicate.core.models.base import SamplingModel
-from replicate.core.numerics.arrays import Array, Real
+from replicate.core.numerics.arrays import Real
 from replicate.core.numerics.coordinates import Coordinate, Log
 from replicate.core.numerics.unimodal import GammaKernel
 
 
 @dataclass(frozen=True, eq=False)
-class Poisson(SamplingModel, Counted):
+class Poisson(SamplingModel):
     """A rate λ of events per unit of exposure: their number is Poisson(λ · exposure).
 
     The conjugate prior is `stats.gamma(shape, scale=1 / rate)`, and any other continuous prior on
@@ -50,7 +48,6 @@ class Poisson(SamplingModel, Counted):
     parameter = "the rate"
     statistic = "the number of events"
     support = (0, np.inf)
-    broadcasts = True
 
     def __post_init__(self) -> None:
         events = None if self.events is None else arguments.count("events", self.events, 0)
@@ -62,12 +59,8 @@ class Poisson(SamplingModel, Counted):
         counts = arguments.sample(arguments.count("counts", counts, 0), name="counts")
         each = arguments.exposures(1 if exposure is None else exposure, counts)
         model = cls(counts.sum(), each.sum())
-        return model._keeping(model_check.of_counts(counts, each))
-
-    @classmethod
-    def of_size(cls, n: int) -> Self:
-        """The design with an exposure of n and no data."""
-        return cls(exposure=n)
+        arguments.store(model, _model_check=model_check.of_counts(counts, each))
+        return model
 
     @property
     def observed(self) -> Real:
@@ -105,19 +98,3 @@ class Poisson(SamplingModel, Counted):
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> GammaKernel:
         return GammaKernel(self.observed, self.exposure)
-
-    @property
-    def _size(self) -> Real:
-        return self.exposure
-
-    def _log_partition(self, u: Real) -> Real:
-        return np.exp(u)
-
-    def _log_base(self, counts: Real) -> Real:
-        return counts * np.log(self.exposure) - special.gammaln(counts + 1)
-
-    def _count_grid(self, step: float, largest: float) -> Array:
-        return np.asarray(np.arange(0, largest**0.5 + step, step / 2) ** 2)
-
-    def _coordinate_expecting(self, count: Real) -> Real:
-        return np.log(count / self.exposure)

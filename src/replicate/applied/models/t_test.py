@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate.applied.models import model_check
-from replicate.applied.report.terms import Terms
+from replicate.applied.models.quantity import Described, Quantity
 from replicate.core import arguments, display
 from replicate.core.display import show
 from replicate.core.distributions.base import Distribution
@@ -19,7 +19,7 @@ from replicate.core.numerics.noncentral import NoncentralKernel
 
 
 @dataclass(frozen=True, eq=False)
-class TTest(SamplingModel):
+class TTest(SamplingModel, Described):
     """The effect size δ: a mean, or a difference of two, in units of the standard deviation.
 
     Any continuous prior on δ works, one-sided ones included. Under `stats.cauchy(0, 0.5**0.5)`
@@ -46,6 +46,7 @@ class TTest(SamplingModel):
     t: Real | None = None
     parameter = "the effect size"
     statistic = "the t statistic"
+    _sample_quantity = None  # what `from_sample` learnt of the groups and their units
 
     def __post_init__(self) -> None:
         def size(name: str, value: int, least: int) -> int:
@@ -79,8 +80,10 @@ class TTest(SamplingModel):
         effect = (means[0] - means[1:].sum() - origin) / sd
         check = None if y is None else model_check.of_pooling(samples[0], samples[1], sd)
         described = tuple(map(display.sample, sizes.tolist(), means, np.sqrt(variances)))
-        terms = replace(design.terms(cls.parameter), samples=described, origin=origin, sd=float(sd))
-        return replace(design, t=effect * np.sqrt(design.effective_size))._keeping(check, terms)
+        quantity = replace(design.quantity, samples=described, origin=origin, sd=float(sd))
+        model = replace(design, t=effect * np.sqrt(design.effective_size))
+        arguments.store(model, _model_check=check, _sample_quantity=quantity)
+        return model
 
     @property
     def df(self) -> int:
@@ -111,10 +114,11 @@ class TTest(SamplingModel):
         """For two groups, that their spreads are the same."""
         return "" if self.n2 is None else "the two groups have the same standard deviation"
 
-    def terms(self, parameter: str) -> Terms:
+    @property
+    def quantity(self) -> Quantity:
         """The effect size stands for a mean, or for a difference of two."""
         contrast = "" if self.n2 is None else "difference"
-        return self._sample_terms or Terms("the mean", contrast, standardised=True)
+        return self._sample_quantity or Quantity("the mean", contrast, standardised=True)
 
     def describe(self) -> str:
         """The data in words."""

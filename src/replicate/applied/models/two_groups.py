@@ -2,27 +2,23 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from replicate import formulas
 from replicate.applied.models.model_check import ModelCheck, Summary
-from replicate.applied.planning import two_groups
-from replicate.applied.planning.bias import Design
-from replicate.applied.planning.marginals import Counted
-from replicate.applied.planning.question import Question
-from replicate.applied.report.terms import Terms
+from replicate.applied.models.quantity import Described, Quantity
 from replicate.core import arguments
 from replicate.core.distributions.base import Distribution
-from replicate.core.distributions.difference import Difference, LogOfShare, OwnScale, Range
+from replicate.core.distributions.difference import Difference, LogOfShare, OwnScale, Transform
 from replicate.core.distributions.quotients import DifferenceQuotient
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check, GroupChecks
+from replicate.core.inference.design import Design
 from replicate.core.inference.model import BaseModel, require_model
-from replicate.core.inference.ratio import Ratio
-from replicate.core.numerics.arrays import Array, Real, quiet
+from replicate.core.inference.parts import GROUPS, WHOLE, Part
+from replicate.core.inference.ratio import ExactRatio
+from replicate.core.numerics.arrays import Real, quiet
 from replicate.core.numerics.coordinates import Coordinate, Log, Shift
 
 Contrast = Literal["difference", "ratio", "odds_ratio"]
@@ -31,12 +27,11 @@ _NAMES = {
     "ratio": "the {} ratio",
     "odds_ratio": "the odds ratio",
 }
-_GROUPS = ("first", "second")
 
 
 @quiet
 def compare(
-    first: Belief, second: Belief, by: Contrast = "difference", names: tuple[str, str] = _GROUPS
+    first: Belief, second: Belief, by: Contrast = "difference", names: tuple[str, str] = GROUPS
 ) -> Belief:
     """The belief about how two independent groups differ, found by quadrature.
 
@@ -63,7 +58,7 @@ def compare(
     2.439
     """
     models = []
-    for name, group in zip(_GROUPS, (first, second), strict=True):
+    for name, group in zip(GROUPS, (first, second), strict=True):
         if not isinstance(group, Belief) or group.model is None or group.discrete:
             raise ValueError(
                 f"{name}={group!r:.60} cannot be compared: give model.update(prior) for a "
@@ -71,9 +66,9 @@ def compare(
             )
         group.u_ratio.require_single("a comparison")
         models.append(group.model)
-    model = TwoGroups(models[0], models[1], by, names, *first._choice)
+    model = TwoGroups(models[0], models[1], by, names, first.choice)
     parameters = [first.parameter, second.parameter]
-    coordinate, ranges = _contrast(
+    coordinate, ranges = coordinate_of_contrast(
         first.u_ratio.coordinate, second.u_ratio.coordinate, by, parameters
     )
     prior = Difference(first.u_ratio.prior, second.u_ratio.prior, ranges, coordinate)
@@ -83,14 +78,14 @@ def compare(
     return Belief(
         model,
         _NAMES[by].format(first.parameter.removeprefix("the ")),
-        Ratio(prior, coordinate, quotient, (posterior, 0.0)),
+        ExactRatio(prior, coordinate, quotient, (posterior, 0.0)),
         None if any(each is None for each in both) else both,
     )
 
 
-def _contrast(
+def coordinate_of_contrast(
     x: Coordinate, y: Coordinate, by: Contrast, parameters: list[str]
-) -> tuple[Coordinate, tuple[Range, Range] | None]:
+) -> tuple[Coordinate, tuple[Transform, Transform] | None]:
     """The coordinate of a contrast, and the function g such that it is g(first) − g(second).
 
     Every contrast is a difference: of the parameters, of their logs, or of their logits.
@@ -117,7 +112,7 @@ def _contrast(
 
 
 @dataclass(frozen=True, eq=False)
-class TwoGroups(Design):
+class TwoGroups(Design, Described):
     """The model behind `compare`. Its prior is a pair, with one for each group.
 
     Two `Bernoulli` or two `Poisson` models without data make a design, which has a `bias`.
@@ -143,26 +138,31 @@ class TwoGroups(Design):
     first: BaseModel
     second: BaseModel
     by: Contrast = "difference"
-    names: tuple[str, str] = _GROUPS
+    names: tuple[str, str] = GROUPS
     parameter: str | None = None
 
     def __post_init__(self) -> None:
         require_model(self.first)
         require_model(self.second)
+        if self.parameter and not self.first.parameters:
+            raise ValueError(
+                f"parameter={self.parameter!r} is for location-scale only: leave it out"
+            )
         if self.by not in _NAMES:
             raise ValueError(
                 f"by={self.by!r} is unknown: give 'difference', 'ratio' or 'odds_ratio'"
             )
-        vars(self).update(names=arguments.two_names(self.names))
+        arguments.store(self, names=arguments.two_names(self.names))
 
     def update(self, prior: object) -> Belief:
         """The belief about the contrast, under a pair of priors."""
-        choice = [self.parameter] * bool(self.parameter)
-        first, second = (model.update(own, *choice) for _, model, own in self._each(prior))
+        first, second = (
+            model.update_about(self.parameter, own) for _, model, own in self._each(prior)
+        )
         return compare(first, second, self.by, self.names)
 
     def log_marginal_ratio(self, prior: object, q: object) -> Real:
-        groups = zip(self._each(prior), _pair(q), strict=True)
+        groups = zip(self._each(prior), pair_of_priors(q), strict=True)
         return sum((model.log_marginal_ratio(own, rival) for (_, model, own), rival in groups), 0.0)
 
     def check_prior(self, prior: object, *, invariant: bool = False) -> GroupChecks:
@@ -172,36 +172,46 @@ class TwoGroups(Design):
             *(model.check_prior(own, invariant=invariant) for _, model, own in groups)
         )
 
-    def check_part(self, prior: object, part: str) -> dict[str, Check]:
+    def check_part(self, prior: object, part: Part) -> dict[Part, Check]:
         return {
-            _joined(group, name): check
+            checked.in_group(group): check
             for group, model, own in self._each(prior)
-            if _inside(part, group)
-            for name, check in model.check_prior(own).parts.items()
+            if part.within(group)
+            for checked, check in model.check_prior(own).parts.items()
         }
 
-    def parts_to_widen(self, prior: object) -> list[str]:
+    def parts_to_widen(self, prior: object) -> list[Part]:
         """Each group's alone, and both together if they have the same prior."""
-        (_, _, first), (_, _, second) = groups = self._each(prior)
-        groups += [("both", self.first, first)] * (first == second)
-        return [_joined(name, part) for name, m, own in groups for part in m.parts_to_widen(own)]
+        groups, (first, second) = self._each(prior), pair_of_priors(prior)
+        if first == second:
+            groups.append(("both", self.first, first))
+        return [
+            part.in_group(group)
+            for group, model, own in groups
+            for part in model.parts_to_widen(own)
+        ]
 
-    def widened(self, prior: object, factor: float, part: str | None) -> object:
-        """Both groups' priors, unless `part` names one."""
-        inner = (part or "").partition(" ")[2] or None
+    def main_part(self, parameter: str | None) -> Part:
+        return WHOLE.in_group("both")
+
+    def widened(self, prior: object, factor: float, part: Part) -> object:
+        """Both groups' priors, unless `part` lies within one."""
         return tuple(
-            model.widened(own, factor, inner) if _inside(part, group) else own
+            model.widened(own, factor, inner) if (inner := part.within(group)) else own
             for group, model, own in self._each(prior)
         )
 
-    def predictive_of(self, prior: object, part: str | None) -> Distribution:
-        group, _, inner = (part or "").partition(" ")
-        if group not in _GROUPS:
+    def predictive_of(self, prior: object, part: Part) -> Distribution:
+        found = [
+            model.predictive_of(own, inner)
+            for group, model, own in self._each(prior)
+            if (inner := part.within(group))
+        ]
+        if len(found) != 1:
             raise ArithmeticError(
                 "each group has its own check: give parameter='first' or 'second'"
             )
-        _, model, own = self._each(prior)[_GROUPS.index(group)]
-        return model.predictive_of(own, inner or None)
+        return found[0]
 
     @property
     def assumption(self) -> str:
@@ -232,14 +242,19 @@ class TwoGroups(Design):
             first.against(second, self.by),
         )
 
-    def terms(self, parameter: str) -> Terms:
+    @property
+    def group_names(self) -> tuple[str, str]:
+        return self.names
+
+    @property
+    def quantity(self) -> Quantity:
         measure = (
             f"the {self.parameter}" if self.parameter else getattr(self.first, "parameter", "")
         )
         samples: tuple[str, ...] = ()
         with suppress(ValueError):  # a design has no data to describe
             samples = tuple(model.describe() for model in self._models)
-        return Terms(measure or "the parameter", self.by, samples, self.names)
+        return Quantity(measure or "the parameter", self.by, samples, self.names)
 
     def describe(self) -> str:
         return " against ".join(model.describe() for model in self._models)
@@ -248,58 +263,9 @@ class TwoGroups(Design):
     def statistics(self) -> dict[str, float]:
         return {
             f"{group}_{name}": value
-            for group, model in zip(_GROUPS, self._models, strict=True)
+            for group, model in zip(GROUPS, self._models, strict=True)
             for name, value in model.statistics.items()
         }
-
-    @classmethod
-    def of_size(cls, n: int) -> Design:
-        """Refused, since a design must say what its groups are."""
-        raise ValueError("give lambda n: rb.TwoGroups(rb.Bernoulli(n), rb.Bernoulli(n))")
-
-    def _prior_of_psi(self, prior: object, baseline: Real | None) -> Distribution:
-        first, second = self._counted
-        x, y = (
-            m._prior_of_psi(own, None) for m, own in zip(self._counted, _pair(prior), strict=True)
-        )
-        scale = y.coordinate
-        if baseline is None or not np.all((scale.low < baseline) & (baseline < scale.high)):
-            raise ValueError(
-                f"baseline={baseline} is not allowed: give the second group's true value, between "
-                f"{scale.low:g} and {scale.high:g}"
-            )
-        names = [getattr(each, "parameter", "") for each in (first, second)]
-        coordinate, ranges = _contrast(x.coordinate, scale, self.by, names)
-        return Difference(x, y, ranges, coordinate)
-
-    def _biases(self, question: Question) -> Array:
-        baselines = np.asarray(question.baseline)
-        found = [
-            two_groups.biases(*self._counted, question, each, partial(_first_value, self.by, each))
-            for each in baselines.ravel().tolist()
-        ]
-        return np.transpose(found).reshape(2, *baselines.shape)
-
-    def _expected_count(self, question: Question) -> float:
-        return float(np.max(np.asarray(question.baseline)) * self._counted[1]._size)
-
-    def _conflict_chances(self, question: Question) -> Array:
-        assert isinstance(question.prior, Difference)
-        second, baselines = self._counted[1], np.asarray(question.baseline)
-        counts = two_groups.likely_counts(second, baselines)
-        tails = formulas.log_tail_probability(second.predictive(question.prior.y), counts)
-        return np.asarray(second._given(baselines[:, None]).pdf(counts) @ (tails <= np.log(0.05)))
-
-    @property
-    def _counted(self) -> tuple[Counted, Counted]:
-        first, second = self._models
-        if not (isinstance(first, Counted) and isinstance(second, Counted)):
-            raise ValueError(
-                "only two probabilities or two rates can be planned as TwoGroups: for two means, "
-                "use rb.TTest(n, n2) or rb.Estimate"
-            )
-        arguments.single("the size of a group", first._size + second._size)
-        return first, second
 
     @property
     def _models(self) -> tuple[BaseModel, BaseModel]:
@@ -307,28 +273,10 @@ class TwoGroups(Design):
 
     def _each(self, prior: object) -> list[tuple[str, BaseModel, object]]:
         """For each group, "first" or "second", its model and its prior."""
-        return list(zip(_GROUPS, self._models, _pair(prior), strict=True))
+        return list(zip(GROUPS, self._models, pair_of_priors(prior), strict=True))
 
 
-def _first_value(by: Contrast, second: float, psi: float) -> float:
-    """The first group's true value, from the second's and the contrast."""
-    if by == "difference":
-        return second + psi
-    if by == "ratio" or psi <= 0:
-        return second * psi
-    return 1 / (1 + (1 - second) / (second * psi))
-
-
-def _inside(part: str | None, group: str) -> bool:
-    """Whether a part such as "first" or "both variance" takes in this group."""
-    return (part or "both").partition(" ")[0] in ("both", group)
-
-
-def _joined(group: str, part: str) -> str:
-    return group if part == "prior" else f"{group} {part}"
-
-
-def _pair(prior: object) -> tuple[object, object]:
+def pair_of_priors(prior: object) -> tuple[object, object]:
     if not isinstance(prior, (tuple, list)) or len(prior) != 2:
         raise ValueError("a comparison has two priors: give a pair, with one for each group")
     return prior[0], prior[1]

@@ -1,18 +1,18 @@
 """Bias: how often the evidence about a hypothesis would mislead, before there are any data."""
 
-from abc import abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
+from replicate.applied.models.two_groups import TwoGroups
+from replicate.applied.planning import one_group, two_groups
 from replicate.applied.planning.question import Question
 from replicate.core import arguments
 from replicate.core.display import number, record
 from replicate.core.distributions.base import Distribution
-from replicate.core.inference.model import BaseModel
+from replicate.core.inference.design import Design
 from replicate.core.inference.results import Interval
+from replicate.core.models.base import SamplingModel
 from replicate.core.numerics.arrays import Array, Real, plain, quiet
 from replicate.core.numerics.values import Value
 
@@ -39,83 +39,57 @@ class Bias(Value):
         return record(self, against=number(self.against, 4), in_favour=number(self.in_favour, 4))
 
 
-class Design(BaseModel):
-    """A model of which questions can be asked before there are any data."""
+@quiet
+def bias(
+    design: Design,
+    prior: object,
+    hypothesis: float | Interval,
+    delta: float,
+    cutoff: float,
+    probability: float | None,
+    baseline: ArrayLike | None,
+) -> Bias:
+    """What a design's `bias` method gives."""
+    question = ask(design, prior, hypothesis, delta, cutoff, probability, baseline)
+    against, in_favour = both_biases(design, question)
+    return Bias(plain(against), plain(in_favour))
 
-    broadcasts: ClassVar[bool] = False
-    """Whether its size may be an array, under any prior."""
 
-    @quiet
-    def bias(
-        self,
-        prior: object,
-        hypothesis: float | Interval,
-        delta: float,
-        cutoff: float = 1.0,
-        *,
-        probability: float | None = None,
-        baseline: ArrayLike | None = None,
-    ) -> Bias:
-        """How often the evidence would mislead. It needs no data.
+def ask(
+    design: Design,
+    prior: object,
+    hypothesis: float | Interval,
+    delta: float,
+    cutoff: float,
+    probability: float | None,
+    baseline: ArrayLike | None,
+) -> Question:
+    """The question that these arguments put to a design, checked."""
+    baselines = None if baseline is None else arguments.real("baseline", baseline)
+    of_psi: Distribution
+    if isinstance(design, TwoGroups):
+        of_psi = two_groups.prior_of_contrast(design, prior, baselines)
+    elif baselines is None:
+        of_psi = one_group.prior_of_parameter(_one_group(design), prior)
+    else:
+        raise ValueError("baseline is for the second of two groups: leave it out")
+    return Question(of_psi, hypothesis, delta, cutoff, probability, baselines)
 
-        Parameters
-        ----------
-        prior : distribution, or for two groups a pair
-        hypothesis : float or Interval
-        delta : float
-            The least difference from the value, or from the interval's edge, that matters.
-        cutoff : float
-            The Bayes factor that separates evidence against from evidence in favour.
-        probability : float, optional
-            For an `Interval`, the posterior probability that does so in its place.
-        baseline : float or array
-            For two groups, the true value in the second.
 
-        Returns
-        -------
-        Bias
+def both_biases(design: Design, question: Question) -> Array:
+    """The bias against and the bias in favour, along the first axis."""
+    if isinstance(design, TwoGroups):
+        return two_groups.biases(design, question)
+    return one_group.biases(_one_group(design), question)
 
-        Examples
-        --------
-        >>> rb.Bernoulli(n=300).bias(stats.beta(2, 8), 0.15, delta=0.07)
-        Bias(against=0.06235, in_favour=0.09095)
-        """
-        question = self._ask(prior, hypothesis, delta, cutoff, probability, baseline)
-        against, in_favour = self._biases(question)
-        return Bias(plain(against), plain(in_favour))
 
-    @classmethod
-    def of_size(cls, n: int) -> "Design":
-        """The design with n observations and no data."""
-        build: Callable[..., Design] = cls
-        return build(n=n)
+def expected_count(design: Design, question: Question) -> float | None:
+    """If the data are counts, about how many this design expects."""
+    if isinstance(design, TwoGroups):
+        return two_groups.expected_count(design, question)
+    return one_group.expected_count(_one_group(design), question)
 
-    def _ask(
-        self,
-        prior: object,
-        hypothesis: float | Interval,
-        delta: float,
-        cutoff: float,
-        probability: float | None,
-        baseline: ArrayLike | None,
-    ) -> Question:
-        rates = None if baseline is None else arguments.real("baseline", baseline)
-        return Question(
-            self._prior_of_psi(prior, rates), hypothesis, delta, cutoff, probability, rates
-        )
 
-    @abstractmethod
-    def _prior_of_psi(self, prior: object, baseline: Real | None) -> Distribution:
-        """The prior of the parameter, once the design has accepted it and the baseline."""
-
-    @abstractmethod
-    def _biases(self, question: Question) -> Array:
-        """The bias against and the bias in favour, along the first axis."""
-
-    @abstractmethod
-    def _expected_count(self, question: Question) -> float | None:
-        """If the data are counts, about how many this design expects."""
-
-    def _conflict_chances(self, question: Question) -> Array:
-        """At each of an array of baselines, the chance that the second group's check fails."""
-        raise ValueError("only a plan for two groups has a baseline that can drift")
+def _one_group(design: Design) -> SamplingModel:
+    assert isinstance(design, SamplingModel), "a design has one statistic, or is TwoGroups"
+    return design

@@ -9,11 +9,15 @@ from functools import partial
 
 import numpy as np
 
-from replicate.applied.planning.marginals import OneGroup, log_marginal
+from replicate.applied.planning.counts import counting
+from replicate.applied.planning.marginals import log_marginal
 from replicate.applied.planning.question import Question, Stretch
+from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
+from replicate.core.distributions.tabulated import on
 from replicate.core.distributions.truncated import Truncated
 from replicate.core.inference.results import Interval
+from replicate.core.models.base import SamplingModel
 from replicate.core.numerics.arrays import Array, Function, Indices, Real
 from replicate.core.numerics.curves import TIE
 from replicate.core.numerics.peaks import Rowwise, highest, interval_above
@@ -23,12 +27,24 @@ from replicate.core.numerics.values import select, shape_of
 _OUTWARDS = np.r_[0, 4.0 ** np.arange(-5, 5), 1e4, 1e8]
 
 
-def biases(design: OneGroup, question: Question) -> Array:
+def prior_of_parameter(design: SamplingModel, prior: object) -> Distribution:
+    """The prior, which for a count is on the coordinate of its `Counting`."""
+    own = priors.read(prior, design.support)
+    return on(design.coordinate_under(None), own) if counting(design) else own
+
+
+def expected_count(design: SamplingModel, question: Question) -> float | None:
+    """If the data are counts, about how many this design expects."""
+    typical = design.distribution_given(typical_value(question))
+    return float(typical.u_centre) if typical.discrete else None
+
+
+def biases(design: SamplingModel, question: Question) -> Array:
     """Both biases. The design's size may be an array, of which `row` picks entries."""
     shape, hypothesis = shape_of(design), question.hypothesis
     rows, at = np.arange(int(np.prod(shape))), partial(select, design, shape)
     true, false = question.when_true(question.prior), question.when_false(question.prior)
-    typical = at(rows)._given(typical_value(question))
+    typical = at(rows).distribution_given(typical_value(question))
     scale, level = typical.coordinate, question.log_level  # the search is on that scale
     ratio = _log_ratio(design, question, float(np.max(typical.u_centre)))
 
@@ -47,14 +63,14 @@ def biases(design: OneGroup, question: Question) -> Array:
         first, last = np.where(tied, ends + np.array([[0.5], [-0.5]]), [low, high])
 
     def log_miss(theta: Array, row: Indices) -> Real:
-        given = at(row)._given(theta)
+        given = at(row).distribution_given(theta)
         logs = np.logaddexp(
             given.logcdf(scale.back(first[row])), given.logccdf(scale.back(last[row]))
         )
         return np.where(first[row] < last[row], np.clip(logs, -1e300, 0), 0.0)
 
     def log_favour(theta: Array, row: Indices) -> Real:
-        given = at(row)._given(theta)
+        given = at(row).distribution_given(theta)
         logs = log_difference(*(given.logcdf(scale.back(end[row])) for end in (high, low)))
         return np.maximum(np.where(low[row] < high[row], logs, -np.inf), -1e300)
 
@@ -70,8 +86,8 @@ def typical_value(question: Question) -> float:
 
 
 def _log_ratio(
-    design: OneGroup, question: Question, count: float
-) -> Callable[[OneGroup, Real], Real]:
+    design: SamplingModel, question: Question, count: float
+) -> Callable[[SamplingModel, Real], Real]:
     """log RB of the hypothesis, as a function of a design like this one and of its statistic."""
     hypothesis, whole = question.hypothesis, log_marginal(design, question.prior, count)
     if isinstance(hypothesis, Interval):
@@ -79,7 +95,7 @@ def _log_ratio(
             design, Truncated(question.prior, hypothesis.low, hypothesis.high), count
         )
         return lambda sized, t: inside(sized, t) - whole(sized, t)
-    return lambda sized, t: sized._given(hypothesis).logpdf(t) - whole(sized, t)
+    return lambda sized, t: sized.distribution_given(hypothesis).logpdf(t) - whole(sized, t)
 
 
 def _worst(log_chance: Rowwise, stretches: list[Stretch], step: float, rows: Indices) -> Array:

@@ -30,21 +30,22 @@ class Question(Value):
     baseline: Real | None
 
     def __post_init__(self) -> None:
-        for name in "delta", "cutoff":
-            vars(self)[name] = arguments.single(name, arguments.positive(name, getattr(self, name)))
+        delta = arguments.single("delta", arguments.positive("delta", self.delta))
+        cutoff = arguments.single("cutoff", arguments.positive("cutoff", self.cutoff))
+        arguments.store(self, delta=delta, cutoff=cutoff)
         if self.probability is not None:
             if self.cutoff != 1 or not isinstance(self.hypothesis, Interval):
                 raise ValueError(
                     "probability is for an Interval, in place of cutoff: leave one out"
                 )
-            vars(self)["probability"] = arguments.share("probability", self.probability)
+            arguments.store(self, probability=arguments.share("probability", self.probability))
         if not isinstance(self.hypothesis, Interval):
             coordinate = self.prior.coordinate
             value = hypotheses.in_space(
                 coordinate, hypotheses.points(self.hypothesis, "hypothesis")
             )
             hypotheses.require_allowed(value, self.prior.u_excludes(coordinate.forward(value)))
-            vars(self)["hypothesis"] = arguments.single("hypothesis", value)
+            arguments.store(self, hypothesis=arguments.single("hypothesis", value))
 
     @cached_property
     def log_prior_probability(self) -> float:
@@ -107,8 +108,9 @@ class Question(Value):
                     near, far = np.clip(ends, low, high).tolist()
                     kept.append((near, far))
         if not kept:
+            where = "" if self.baseline is None else ", or its edge, at this baseline"
             raise ValueError(
                 f"delta={self.delta:g} is too large: the prior allows no value that far from the "
-                f"hypothesis{', or its edge, at this baseline' * (self.baseline is not None)}"
+                f"hypothesis{where}"
             )
         return kept

@@ -4,17 +4,21 @@ import itertools
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate.applied.planning.bias import Design
+from replicate.applied.models.two_groups import TwoGroups
+from replicate.applied.planning.bias import ask, both_biases, expected_count
+from replicate.applied.planning.counts import counting
+from replicate.applied.planning.designs import of_size
 from replicate.applied.planning.question import Question
-from replicate.applied.planning.two_groups import TooLargeError
+from replicate.applied.planning.two_groups import TooLargeError, conflict_chances
 from replicate.core import arguments
 from replicate.core.display import number, record
+from replicate.core.inference.design import Design
 from replicate.core.inference.results import Interval
 from replicate.core.numerics.arrays import Array, quiet
 from replicate.core.numerics.values import Value
@@ -68,6 +72,8 @@ class SampleSize(Value):
         the check of the second group's prior finds a conflict, at a threshold of 0.05.
         """
         design, planned = self.designs[self.n], np.ravel(np.asarray(self.question.baseline, float))
+        if not isinstance(design, TwoGroups):
+            raise ValueError("only a plan for two groups has a baseline that can drift")
         around = np.union1d(np.linspace(planned.min() / 4, 2 * planned.max(), 22), planned)
         scale, rows = getattr(self.question.prior, "y", self.question.prior).coordinate, []
         for each in (
@@ -75,18 +81,18 @@ class SampleSize(Value):
         ):
             with suppress(ValueError):  # there the effect that matters would be impossible
                 if scale.low < each < scale.high:
-                    rows += [[each, *design._biases(replace(self.question, baseline=each))]]
+                    rows += [[each, *both_biases(design, replace(self.question, baseline=each))]]
         kept, against, in_favour = np.reshape(rows, (-1, 3)).T
         return (
             kept,
             against,
             in_favour,
-            design._conflict_chances(replace(self.question, baseline=kept)),
+            conflict_chances(design, replace(self.question, baseline=kept)),
         )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw both biases against the size and, for two groups, against the true baseline."""
-        from replicate.plots import plot_sample_size
+        from replicate.applied.planning.figure import plot_sample_size
 
         return plot_sample_size(self, ax)
 
@@ -129,7 +135,7 @@ def sample_size(
     >>> rb.sample_size(rb.Bernoulli, stats.beta(2, 8), 0.15, delta=0.07).n
     493
     """
-    build = _builder(design)
+    build = partial(of_size, design)
     remedy = "no study has a bias of 0, so give a probability above 0 and at most 1"
     targets = np.array(
         [
@@ -138,7 +144,7 @@ def sample_size(
         ]
     )
     least = next((n for n in range(1, 4) if _accepts(build, n)), 4)
-    question = build(least)._ask(prior, hypothesis, delta, cutoff, probability, baseline)
+    question = ask(build(least), prior, hypothesis, delta, cutoff, probability, baseline)
 
     @cache
     def biases(n: int) -> Array:
@@ -149,11 +155,11 @@ def sample_size(
 
     failing, passing = _bracket(biases, targets, least, build, question)
     n, checked_to = _least_passing(biases, targets, failing, passing), passing
-    counts = build(n)._expected_count(question)
+    counts = expected_count(build(n), question)
     if counts is not None:
         step = max(1, int(STEP * n / counts)) if counts else 1
         n, checked_to = _past_the_last_tooth(biases, targets, n, step, build, question)
-    points = 600 if build(n).broadcasts else 20
+    points = 600 if counting(build(n)) else 20
     sizes = np.linspace(max(least, n // 8), max(checked_to, n + 2) if counts else 2 * n + 2, points)
     designs = {size: build(size) for size in np.union1d(sizes.astype(int), n).tolist()}
     against, in_favour = _biases([designs[n]], question)[:, 0].tolist()
@@ -164,10 +170,10 @@ def sample_size(
 def _biases(designs: Sequence[Design], question: Question) -> Array:
     """Against and in favour, in two rows. Of several baselines, each is the worst."""
     first = designs[0]
-    if first.broadcasts and len(designs) > 1:
+    if counting(first) and len(designs) > 1:
         sizes = {k: np.array([d.statistics[k] for d in designs]) for k in first.statistics}
-        return replace(first, **sizes)._biases(question)
-    return np.transpose([d._biases(question).reshape(2, -1).max(axis=1) for d in designs])
+        return both_biases(replace(first, **sizes), question)
+    return np.transpose([both_biases(d, question).reshape(2, -1).max(axis=1) for d in designs])
 
 
 def _past_the_last_tooth(
@@ -180,7 +186,7 @@ def _past_the_last_tooth(
 ) -> tuple[int, int]:
     """The first size from n on after which none tried misses a target, and the last tried."""
     seen = 0
-    while (sizes := _sizes_after(n, step, build(n).broadcasts)).max() > seen:
+    while (sizes := _sizes_after(n, step, counting(build(n)) is not None)).max() > seen:
         seen, sizes = int(sizes.max()), sizes[sizes > seen]
         found = _biases([build(each) for each in sizes.tolist()], question)
         if (missed := sizes[(targets < found.T).any(axis=1)]).size:
@@ -262,24 +268,6 @@ def _least_passing(
         older, newer = newer, int(np.clip(np.ceil(guess), failing + 1, passing - 1))
         failing, passing = (newer, passing) if excess(newer) > 0 else (failing, newer)
     return passing
-
-
-def _builder(design: object) -> Callable[[int], Design]:
-    """A function from a size to a design, from a model class or from a function that is one."""
-
-    def build(n: int) -> Design:
-        if isinstance(design, type) and issubclass(design, Design):
-            return design.of_size(n)
-        if isinstance(design, type) or not callable(design):
-            model = None
-        elif isinstance(model := design(n), Design):
-            return model
-        raise ValueError(
-            f"design={design!r:.60} gives no model for a size: give rb.Bernoulli, rb.Poisson, "
-            "rb.TTest, or a function such as lambda n: rb.NormalLocation(n, sd=1)"
-        )
-
-    return build
 
 
 def _accepts(build: Callable[[int], Design], n: int) -> bool:

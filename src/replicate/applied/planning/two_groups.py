@@ -9,31 +9,101 @@ from functools import partial
 import numpy as np
 from scipy import ndimage
 
+from replicate.applied.models.two_groups import (
+    Contrast,
+    TwoGroups,
+    coordinate_of_contrast,
+    pair_of_priors,
+)
+from replicate.applied.planning import one_group
+from replicate.applied.planning.counts import Counting, counting, largest_count
 from replicate.applied.planning.marginals import (
     MOST_COUNTS,
-    Counted,
-    largest_count,
     log_marginal,
     resolved,
 )
 from replicate.applied.planning.question import Question, Stretch
+from replicate.core import arguments
 from replicate.core.distributions.difference import Difference, Segment
 from replicate.core.distributions.quotients import DifferenceQuotient
+from replicate.core.inference.conflict import is_conflict
 from replicate.core.inference.results import Interval
 from replicate.core.numerics.arrays import Array, Real
 from replicate.core.numerics.peaks import highest
 from replicate.core.numerics.quadrature import NODES, RUNNING
 
-TIE = 1e-8  # ratios from these sums that differ by less, relatively, are the same
+SAME_RATIO = 1e-8  # ratios from these sums that differ by less, relatively, are the same
 
 
 class TooLargeError(ValueError):
     """A design has more counts than can be summed over."""
 
 
-def biases(
-    first: Counted,
-    second: Counted,
+def prior_of_contrast(design: TwoGroups, prior: object, baseline: Real | None) -> Difference:
+    """The prior of the contrast, once the design has accepted it and the baseline."""
+    models = [group.model for group in _groups(design)]
+    x, y = map(one_group.prior_of_parameter, models, pair_of_priors(prior))
+    scale = y.coordinate
+    if baseline is None or not np.all((scale.low < baseline) & (baseline < scale.high)):
+        raise ValueError(
+            f"baseline={baseline} is not allowed: give the second group's true value, between "
+            f"{scale.low:g} and {scale.high:g}"
+        )
+    names = [model.parameter for model in models]
+    coordinate, ranges = coordinate_of_contrast(x.coordinate, scale, design.by, names)
+    return Difference(x, y, ranges, coordinate)
+
+
+def expected_count(design: TwoGroups, question: Question) -> float:
+    """About how many the second group expects, at the highest baseline."""
+    _, second = _groups(design)
+    return float(np.max(np.asarray(question.baseline)) * second.size)
+
+
+def conflict_chances(design: TwoGroups, question: Question) -> Array:
+    """At each of an array of baselines, the chance that the second group's check fails."""
+    assert isinstance(question.prior, Difference)
+    (_, second), baselines = _groups(design), np.asarray(question.baseline)
+    counts = likely_counts(second, baselines)
+    log_tails = second.model.predictive(question.prior.y).log_probability_no_denser(counts)
+    return np.asarray(
+        second.given(baselines[:, None]).pdf(counts) @ np.asarray(is_conflict(log_tails))
+    )
+
+
+def biases(design: TwoGroups, question: Question) -> Array:
+    """Both biases along the first axis, at each of the baselines."""
+    baselines = np.asarray(question.baseline)
+    found = [
+        _biases_at(*_groups(design), question, each, partial(_first_value, design.by, each))
+        for each in baselines.ravel().tolist()
+    ]
+    return np.transpose(found).reshape(2, *baselines.shape)
+
+
+def _groups(design: TwoGroups) -> tuple[Counting, Counting]:
+    first, second = counting(design.first), counting(design.second)
+    if not (first and second):
+        raise ValueError(
+            "only two probabilities or two rates can be planned as TwoGroups: for two means, "
+            "use rb.TTest(n, n2) or rb.Estimate"
+        )
+    arguments.single("the size of a group", first.size + second.size)
+    return first, second
+
+
+def _first_value(by: Contrast, second: float, psi: float) -> float:
+    """The first group's true value, from the second's and the contrast."""
+    if by == "difference":
+        return second + psi
+    if by == "ratio" or psi <= 0:
+        return second * psi
+    return 1 / (1 + (1 - second) / (second * psi))
+
+
+def _biases_at(
+    first: Counting,
+    second: Counting,
     question: Question,
     baseline: float,
     value_of: Callable[[float], float],
@@ -43,24 +113,24 @@ def biases(
     assert isinstance(contrast, Difference)
     true, false = (when(contrast.x, value_of) for when in (question.when_true, question.when_false))
     nearest = max(near for near, _ in true + false)
-    pairs = Pairs(first, second, question, (nearest * first._size, baseline * second._size))
+    pairs = Pairs(first, second, question, (nearest * first.size, baseline * second.size))
     columns = likely_counts(second, baseline)
 
     def chances(rows: Array, columns: Array, missing: bool) -> Array:
         """For each first count, the chance of a second that decides for the hypothesis, or not."""
         ratio, level = pairs.ratio(rows, columns), np.exp(question.log_level)
         ties_miss = missing and not isinstance(question.hypothesis, Interval)
-        reaches = ratio >= level * (1 + TIE if ties_miss else 1 - TIE)
-        weights = second._given(baseline).pdf(columns)
+        reaches = ratio >= level * (1 + SAME_RATIO if ties_miss else 1 - SAME_RATIO)
+        weights = second.given(baseline).pdf(columns)
         return np.asarray((reaches != missing) @ weights / np.sum(weights))
 
     # A coarse survey of every first count finds where, away from the edges, an error is likeliest.
-    survey = np.unique(np.rint(first._count_grid(0.5, largest_count(nearest * float(first._size)))))
+    survey = np.unique(np.rint(first.grid(0.5, largest_count(nearest * float(first.size)))))
     rough = ndimage.gaussian_filter1d(chances(survey, columns[:: 1 + len(columns) // 24], False), 2)
     worst = []
     for missing, stretches in (True, true), (False, false):
         grids = [
-            _suspects(each, survey / first._size, np.abs(missing - rough)) for each in stretches
+            _suspects(each, survey / first.size, np.abs(missing - rough)) for each in stretches
         ]
         rows = np.unique(np.hstack([likely_counts(first, grid) for grid in grids]))
         log_chance = partial(_log_chance, first, rows, chances(rows, columns, missing))
@@ -68,9 +138,9 @@ def biases(
     return np.minimum(np.exp(worst), 1)
 
 
-def likely_counts(design: Counted, values: Real) -> Array:
+def likely_counts(design: Counting, values: Real) -> Array:
     """The counts that have more than a negligible probability at any of some true values."""
-    truth = design._given(np.reshape(values, (-1, 1)))
+    truth = design.given(np.reshape(values, (-1, 1)))
     reach = 8 * np.max(truth.u_spread) + 12
     counts = np.arange(
         max(np.floor(np.min(truth.u_centre) - reach), 0), np.max(truth.u_centre) + reach
@@ -89,33 +159,35 @@ def _suspects(stretch: Stretch, values: Array, chances: Array) -> Array:
     return np.union1d(np.clip(values[max(peak - 4, 0) : peak + 5], low, high), [near])
 
 
-def _log_chance(first: Counted, rows: Array, errors: Array, theta: Array, _: object) -> Real:
+def _log_chance(first: Counting, rows: Array, errors: Array, theta: Array, _: object) -> Real:
     """The log chance of an error at each true value, from that chance for each first count."""
-    return np.asarray(np.log(first._given(theta[..., None]).pdf(rows) @ errors + 1e-300))
+    return np.asarray(np.log(first.given(theta[..., None]).pdf(rows) @ errors + 1e-300))
 
 
 class Pairs:
     """The relative belief ratio of a hypothesis, for any pairs of counts."""
 
     def __init__(
-        self, first: Counted, second: Counted, question: Question, expected: tuple[Real, Real]
+        self, first: Counting, second: Counting, question: Question, expected: tuple[Real, Real]
     ) -> None:
         contrast, hypothesis = question.prior, question.hypothesis
         assert isinstance(contrast, Difference)
         self.question, self.groups = question, (first, second)
         counts = [float(count) for count in expected]
-        if max(*counts, *(each._count_grid(9, 0)[-1] for each in self.groups)) > MOST_COUNTS:
+        if max(*counts, *(each.grid(9, 0)[-1] for each in self.groups)) > MOST_COUNTS:
             raise TooLargeError(
                 f"a group has over {MOST_COUNTS:,} trials or expected events, too many to sum "
                 "over: at that size, plan the contrast as lambda n: rb.Estimate(se=sd / n**0.5)"
             )
-        self.marginals = list(map(log_marginal, self.groups, contrast.both, counts))
-        self.marks = [each._panel_edges(n) for each, n in zip(self.groups, counts, strict=True)]
+        self.marginals = list(map(log_marginal, (first.model, second.model), contrast.both, counts))
+        self.marks = [each.panel_edges(n) for each, n in zip(self.groups, counts, strict=True)]
         if hypothesis == contrast.coordinate.back(0.0) and contrast.has_pole_at_zero:
             raise ValueError(
                 f"hypothesis={hypothesis} has no ratio: {DifferenceQuotient.why_unknown}"
             )
-        ends = vars(hypothesis).values() if isinstance(hypothesis, Interval) else [hypothesis]
+        ends = (
+            [hypothesis.low, hypothesis.high] if isinstance(hypothesis, Interval) else [hypothesis]
+        )
         self.segments = [
             contrast.u_segment(float(contrast.coordinate.cut(end)), self.marks) for end in ends
         ]
@@ -160,8 +232,8 @@ class Pairs:
         def logs(group: int, x: Array, nodes: Array) -> Array:
             design, marks = self.groups[group], self.marks[group]
             u = resolved(nodes, marks)
-            constant = design._log_base(x) - self.marginals[group](design, x)
-            terms = np.array([u, -design._size * design._log_partition(u), np.ones(len(u))])
+            constant = design.log_base(x) - self.marginals[group](design.model, x)
+            terms = np.array([u, -design.size * design.log_partition(u), np.ones(len(u))])
             return np.asarray(np.c_[x, np.ones(len(x)), constant] @ terms)
 
         extremes = np.vstack(

@@ -4,19 +4,21 @@ from contextlib import suppress
 
 import numpy as np
 
+from replicate.applied.models.quantity import Quantity
 from replicate.applied.report import words
 from replicate.applied.report.report import Section
-from replicate.applied.report.terms import Terms
 from replicate.core.display import percent, span
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.results import PartlyKnownError, Region
 
-TIE = 1e-6  # log ratios from quadrature that differ by less are the same
+SAME_HEIGHT = 1e-6  # log ratios from quadrature that differ by less are the same
 
 
-def say_best_values(section: Section, belief: Belief, terms: Terms, gamma: float) -> Region | None:
+def say_best_values(
+    section: Section, belief: Belief, quantity: Quantity, gamma: float
+) -> Region | None:
     """Give the estimate and the relative belief region, which is returned."""
-    region, subject = None, f" of {terms.parameter}" * (not section.heading)
+    region, subject = None, f" of {quantity.name}" * (not section.heading)
     with section.attempt("estimate"):
         estimate = words.without_dust(float(belief.estimate), belief)
         ties = " and ".join(words.value(each, belief) for each in _ties(belief))
@@ -37,7 +39,7 @@ def say_best_values(section: Section, belief: Belief, terms: Terms, gamma: float
         section.record(credible_region=ends, credible_content=content)
         if words.is_whole(region, gamma):
             section.paragraphs[-1:] = [
-                f"The data tell nothing about {terms.parameter}: they support every value equally."
+                f"The data tell nothing about {quantity.name}: they support every value equally."
             ]
         else:
             section.add(
@@ -73,6 +75,6 @@ def _ties(belief: Belief) -> list[float]:
     with suppress(ArithmeticError):
         turns = ratio.likelihood.turns[ratio.prior.u_support.contains(ratio.likelihood.turns)]
         apart = turns[np.abs(turns - ratio.peak) > ratio.posterior.u_spread / 10]
-        tied = apart[ratio(apart) > ratio(ratio.peak) - TIE][:3] if apart.size else apart
+        tied = apart[ratio(apart) > ratio(ratio.peak) - SAME_HEIGHT][:3] if apart.size else apart
         return [float(ratio.coordinate.back(u)) for u in tied]
     return []

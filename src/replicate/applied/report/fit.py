@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special, stats
 
 from replicate.applied.models.model_check import ModelCheck, Summary
+from replicate.applied.models.quantity import Quantity
 from replicate.applied.report.report import Section, Verbatim
-from replicate.applied.report.terms import Terms
 from replicate.core.display import number, show
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
@@ -18,7 +18,7 @@ from replicate.core.inference.results import Interval
 WITHHELD = ["evidence", "tail probability", "estimate", "breakdown point", "tipping point"]
 
 
-def model_fit(belief: Belief, hypothesis: float | Interval | None, terms: Terms) -> Section:
+def model_fit(belief: Belief, hypothesis: float | Interval | None, quantity: Quantity) -> Section:
     """One sentence if the model fits or cannot be checked, and otherwise the whole finding."""
     section, model = Section(), belief.model
     if model is None or not model.assumption:
@@ -35,7 +35,7 @@ def model_fit(belief: Belief, hypothesis: float | Interval | None, terms: Terms)
     wrong = (
         f"{number(1 / check.inflation, 3)} times the right size" if check.inflation else "too large"
     )
-    whose = "that group's" if terms.contrast and not terms.standardised else "its"
+    whose = "that group's" if quantity.contrast and not quantity.standardised else "its"
     section.say(
         f"The model does not fit. It assumes that {model.assumption}, but {check.finding} "
         f"({tail}). That makes {whose} standard error {wrong}, so no verdict is given on the prior "
@@ -43,7 +43,7 @@ def model_fit(belief: Belief, hypothesis: float | Interval | None, terms: Terms)
     )
     section.unanswered |= dict.fromkeys(WITHHELD, f"the model does not fit: {check.finding}")
     with section.attempt("analysis without that assumption"):
-        _offer_estimate(section, belief.prior, check, hypothesis, terms)
+        _offer_estimate(section, belief.prior, check, hypothesis, quantity)
     return section
 
 
@@ -52,11 +52,11 @@ def _offer_estimate(
     prior: Distribution,
     check: ModelCheck,
     hypothesis: float | Interval | None,
-    terms: Terms,
+    quantity: Quantity,
 ) -> None:
     """Give the call and the command that ask the same of an `Estimate`."""
     summary, unit = (
-        check.summary._replace(value=check.summary.value - terms.origin),
+        check.summary._replace(value=check.summary.value - quantity.origin),
         float(check.unit),
     )
     if not 0 < summary.se < math.inf:
@@ -72,7 +72,7 @@ def _offer_estimate(
     except ValueError:
         named = _stand_in(prior, summary, unit)
         note = ", under a prior with about the centre and the spread that yours implies"
-    note += f", and measured from {terms.origin:.15g}" * bool(terms.origin)
+    note += f", and measured from {quantity.origin:.15g}" * bool(quantity.origin)
     value = show(summary.value, summary.se / 100 * (summary.value if summary.log else 1))
     numbers = {"se": number(summary.se, 5), "df": number(summary.df, 5)}
     given = [value, *(f"{name}={text}" for name, text in numbers.items() if text != "inf")]
@@ -86,7 +86,7 @@ def _offer_estimate(
         f"python -m replicate check estimate --estimate {value} {options} "
         f'--prior "{priors.label(named)}"{in_shell}'
     )
-    subject = replace(terms, standardised=False).parameter
+    subject = replace(quantity, standardised=False).name
     section.say(f"Either of these asks about {subject} without that assumption{note}:")
     section.say(Verbatim(call), model_free_call=call)
     section.say(Verbatim(command), model_free_command=command)

@@ -3,11 +3,12 @@
 import math
 from dataclasses import replace
 
-from replicate.applied.report import estimates, words
+from replicate.applied.models.quantity import Quantity, quantity_of
+from replicate.applied.report import estimates, phrases, words
 from replicate.applied.report.fit import model_fit
+from replicate.applied.report.phrases import boundary
 from replicate.applied.report.remedy import failing, remedy
 from replicate.applied.report.report import Assessment, Section
-from replicate.applied.report.terms import Terms, boundary
 from replicate.applied.report.width import say_tipping_point
 from replicate.core import arguments
 from replicate.core.display import number, show, weight
@@ -17,11 +18,13 @@ from replicate.core.distributions.mixture import Mixture
 from replicate.core.distributions.normal_gamma import NormalGamma
 from replicate.core.inference import hypotheses
 from replicate.core.inference.belief import Belief
-from replicate.core.inference.conflict import Check, Checks
+from replicate.core.inference.conflict import THRESHOLD, Check, Checks
 from replicate.core.inference.model import BaseModel, belief_of
+from replicate.core.inference.parts import GROUPS, WHOLE, Part
 from replicate.core.inference.results import Evidence, Interval, Region
 from replicate.core.numerics.arrays import quiet
 from replicate.core.robustness import tipping
+from replicate.core.robustness.widening import Widening
 
 _NO_CHECK = "draws do not say what other data the prior predicts, so give check=check_draws(...)"
 _NOT_A_T_TEST = (
@@ -37,7 +40,7 @@ def assess(
     hypothesis: float | Interval | None = None,
     *,
     parameter: str | None = None,
-    threshold: float = 0.05,
+    threshold: float = THRESHOLD,
     gamma: float = 0.95,
     epsilon: float = 0.1,
     check: Check | Checks | None = None,
@@ -91,46 +94,59 @@ def assess(
             f"check={check!r:.60} is not a Check: give check_draws(simulated, observed)"
         )
 
-    terms = replace(belief._terms, outcome=str(outcome))
-    terms = terms if names is None else replace(terms, names=arguments.two_names(names))
-    answer, details = Section(), Section(f"About {terms.parameter}")
+    quantity = replace(quantity_of(belief.model, belief.parameter), outcome=str(outcome))
+    quantity = quantity if names is None else replace(quantity, names=arguments.two_names(names))
+    answer, details = Section(), Section(f"About {quantity.name}")
     ends = [hypothesis.low, hypothesis.high] if isinstance(hypothesis, Interval) else hypothesis
     answer.record(parameter=belief.parameter, hypothesis=ends, **settings)
-    fit = model_fit(belief, hypothesis, terms)
+    fit = model_fit(belief, hypothesis, quantity)
     if fit.unanswered:
-        _data(setting := Section(), belief, terms)
-        _prior(setting, belief, terms)
-        return Assessment(belief, hypothesis, (answer, fit, setting), None, terms, {})
+        _data(setting := Section(), belief, quantity)
+        _prior(setting, belief, quantity)
+        return Assessment(belief, hypothesis, (answer, fit, setting), None, quantity, {})
 
-    evidence = None if hypothesis is None else _evidence(answer, belief, hypothesis, terms)
-    region = estimates.say_best_values(details if evidence else answer, belief, terms, gamma)
+    evidence = None if hypothesis is None else _evidence(answer, belief, hypothesis, quantity)
+    region = estimates.say_best_values(details if evidence else answer, belief, quantity, gamma)
     estimates.say_posterior(details, belief, gamma)
-    _data(answer, belief, terms)
-    checks = _conflict(answer, belief, check, threshold, terms)
-    _weights(answer, belief, terms)
+    _data(answer, belief, quantity)
+    checks = _conflict(answer, belief, check, threshold, quantity)
+    _weights(answer, belief, quantity)
     parts, repair = tipping.families(belief), Section()
     if conflict := answer.numbers.get("conflict"):
         if evidence is not None:
             first = answer.paragraphs[0]
             answer.paragraphs[0] = f"Under a prior in conflict, {first[0].lower()}{first[1:]}"
-        repair = remedy(belief, parts if check is None else {}, hypothesis, terms, settings)
-    widening = parts.get(answer.numbers.get("at_fault") or "") or [None, *parts.values()][-1]
+        repair = remedy(belief, parts if check is None else {}, hypothesis, quantity, settings)
+    widening = _family_to_draw(parts, failing(checks, threshold))
     if evidence is not None and hypothesis is not None:
         overturned = {repair.numbers.get("repaired_direction"), answer.numbers["direction"]}
         with answer.attempt("tipping point"):
             if parts:
-                question = hypothesis, evidence, terms, threshold, overturned == {"for", "against"}
+                question = (
+                    hypothesis,
+                    evidence,
+                    quantity,
+                    threshold,
+                    overturned == {"for", "against"},
+                )
                 nearest = say_tipping_point(answer, parts, *question)
                 widening = nearest.family if nearest else widening
         _breakdown(details, belief, hypothesis, evidence, bool(conflict and len(checks) > 1))
     _ranges(details, belief, hypothesis if evidence else None, region, epsilon)
-    _prior(fit, belief, terms)
+    _prior(fit, belief, quantity)
     sections = answer, fit, details, repair, _glossary(evidence, checks)
-    return Assessment(belief, hypothesis, sections, widening, terms, checks)
+    return Assessment(belief, hypothesis, sections, widening, quantity, checks)
+
+
+def _family_to_draw(parts: dict[Part, Widening], failed: list[Part]) -> Widening | None:
+    """That of the first part in conflict, or else of the last, which may take in the others."""
+    if failed and failed[0] in parts:
+        return parts[failed[0]]
+    return next(reversed(parts.values()), None)
 
 
 def _evidence(
-    section: Section, belief: Belief, hypothesis: float | Interval, terms: Terms
+    section: Section, belief: Belief, hypothesis: float | Interval, quantity: Quantity
 ) -> Evidence | None:
     """Say what the evidence is, and return it. If it cannot be given, say why."""
     subject = hypothesis.describe() if isinstance(hypothesis, Interval) else f"{hypothesis:.15g}"
@@ -139,7 +155,9 @@ def _evidence(
             evidence = belief.evidence(hypothesis)
         except ValueError as error:
             raise ValueError(str(error).replace("value=", "hypothesis=", 1)) from None
-        verdict = words.verdict(evidence, f"the hypothesis that {terms.claim(hypothesis)}")
+        verdict = words.verdict(
+            evidence, f"the hypothesis that {phrases.claim(quantity, hypothesis)}"
+        )
         section.say(
             words.sentence(verdict) + words.monte_carlo(evidence),
             direction=words.direction(evidence),
@@ -153,20 +171,24 @@ def _evidence(
                 log_ratio_error=evidence.log_ratio_error, strength_error=evidence.strength_error
             )
         if words.direction(evidence) != "neither":
-            _bayes_factors(section, belief, hypothesis, evidence, terms)
+            _bayes_factors(section, belief, hypothesis, evidence, quantity)
         weak = evidence.log_ratio > 0 and evidence.strength < 0.1
-        if weak and isinstance(belief.model_prior, NormalGamma) and belief._choice == ["mean"]:
+        if weak and isinstance(belief.model_prior, NormalGamma) and belief.choice == "mean":
             section.add(_NOT_A_T_TEST)
         return evidence
     return None
 
 
 def _bayes_factors(
-    section: Section, belief: Belief, hypothesis: float | Interval, evidence: Evidence, terms: Terms
+    section: Section,
+    belief: Belief,
+    hypothesis: float | Interval,
+    evidence: Evidence,
+    quantity: Quantity,
 ) -> None:
     """Give the factor against the opposite and, if the hypothesis is one-sided, its boundary."""
     least = "at least " * bool(evidence.is_bound or evidence.opposite_is_bound)
-    rival = terms.opposite(hypothesis)
+    rival = phrases.opposite(quantity, hypothesis)
     for side, edge in zip(("above", "below"), belief.u_ratio.prior.support(), strict=True):
         rival += f" (all {side} it)" * bool(hypothesis == edge)
     factors = [words.bayes_factor(float(evidence.log_bayes_factor), rival, least)]
@@ -175,28 +197,28 @@ def _bayes_factors(
         with section.attempt("Bayes factor against the boundary", silently=True):
             log_factor = float(evidence.log_ratio - belief.log_ratio(end))
             section.record(log_bayes_factor_against_boundary=log_factor)
-            factors += [words.bayes_factor(log_factor, terms.value(end))]
+            factors += [words.bayes_factor(log_factor, phrases.value(quantity, end))]
     section.add(f"The Bayes factor {', and '.join(factors)}.")
 
 
-def _data(section: Section, belief: Belief, terms: Terms) -> None:
+def _data(section: Section, belief: Belief, quantity: Quantity) -> None:
     """Say what the data are, group by group."""
     if (model := belief.model) is not None:
-        samples = terms.samples or [model.describe()]
+        samples = quantity.samples or [model.describe()]
         if len(samples) == 2:
-            groups = zip(terms.names, samples, strict=True)
+            groups = zip(quantity.names, samples, strict=True)
             samples = [f"{sample} in the {name} group" for name, sample in groups]
-        if terms.standardised and terms.samples:
+        if quantity.standardised and quantity.samples:
             samples = [*samples[:-1], f"{samples[-1]} (t = {show(model.statistics['t'], 1)})"]
         text = f"Observed: {', and '.join(samples)}."
         section.say(text, model=type(model).__name__, **model.statistics)
 
 
-def _prior(section: Section, belief: Belief, terms: Terms) -> None:
+def _prior(section: Section, belief: Belief, quantity: Quantity) -> None:
     """Say what the prior is or, for draws, how good they are."""
     if belief.model is not None:
         prior = belief.prior if belief.model_prior is None else belief.model_prior
-        text = words.describe_prior(prior, terms.names)
+        text = words.describe_prior(prior, quantity.names)
         section.say(f"Prior: {text}.", prior=text)
     if (size := belief.effective_sample_size) is not None:
         section.say(
@@ -208,41 +230,47 @@ def _prior(section: Section, belief: Belief, terms: Terms) -> None:
 
 
 def _conflict(
-    section: Section, belief: Belief, given: Check | Checks | None, threshold: float, terms: Terms
-) -> dict[str, Check]:
+    section: Section,
+    belief: Belief,
+    given: Check | Checks | None,
+    threshold: float,
+    quantity: Quantity,
+) -> dict[Part, Check]:
     """Say whether the prior conflicts with the data, and return the check of each part."""
     with section.attempt("tail probability"):
         if given is None and belief.model is None:
             raise ArithmeticError(_NO_CHECK)
-        checks = belief._checks if given is None else given.parts
+        checks = belief.checks if given is None else given.parts
         failed = failing(checks, threshold)
         section.say(
-            words.conflict(checks, failed, threshold, terms),
+            words.conflict(checks, failed, threshold, quantity),
             log_tail_probability=min(float(each.log_tail_probability) for each in checks.values()),
             conflict=bool(failed),
-            at_fault=failed[0] if failed else None,
+            at_fault=failed[0].name if failed else None,
         )
         for part, check in checks.items() if len(checks) > 1 else ():
-            key = f"log_{part.replace(' ', '_')}"
+            key = f"log_{part.name.replace(' ', '_')}"
             section.record(**{f"{key}_tail_probability": check.log_tail_probability})
             section.record(**{f"{key}_worst_case": check.log_worst_case})
         return checks
     return {}
 
 
-def _weights(section: Section, belief: Belief, terms: Terms) -> None:
+def _weights(section: Section, belief: Belief, quantity: Quantity) -> None:
     """Say how the data move a mixture's weights, since a mixture can pass by giving way."""
     before, after = belief.model_prior, belief.posterior
-    pairs = {"prior": (before, after)}
+    pairs = {WHOLE: (before, after)}
     if isinstance(before, tuple) and isinstance(after, Difference):
-        pairs = {"first": (before[0], after.x), "second": (before[1], after.y)}
+        pairs = {
+            Part.named(group): pair
+            for group, pair in zip(GROUPS, zip(before, after.both, strict=True), strict=True)
+        }
     for part, (prior, posterior) in pairs.items():
         if isinstance(prior, Mixture) and isinstance(posterior, Mixture):
             old, new = (" and ".join(number(w, 3) for w in m.weights) for m in (prior, posterior))
-            section.add(
-                f"The data move the weights of the {terms.prior(part)} from {old} to {new}."
-            )
-            key = "posterior_weights" if part == "prior" else f"{part}_posterior_weights"
+            whose = part.describe_prior(quantity.names)
+            section.add(f"The data move the weights of the {whose} from {old} to {new}.")
+            key = "posterior_weights" if part == WHOLE else f"{part.name}_posterior_weights"
             section.record(**{key: posterior.weights})
 
 
@@ -299,7 +327,7 @@ def _ranges(
         section.record(log_worst_case=belief.log_worst_case)
 
 
-def _glossary(evidence: Evidence | None, checks: dict[str, Check]) -> Section:
+def _glossary(evidence: Evidence | None, checks: dict[Part, Check]) -> Section:
     """The definitions of the terms that this report uses."""
     section = Section()
     if evidence is not None:

@@ -3,12 +3,14 @@
 import math
 from contextlib import suppress
 
+from replicate.applied.models.quantity import Quantity
 from replicate.applied.report import words
 from replicate.applied.report.report import Section, Verbatim
-from replicate.applied.report.terms import Terms
+from replicate.core.display import times_as_wide
 from replicate.core.distributions import priors
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check
+from replicate.core.inference.parts import Part
 from replicate.core.inference.results import Interval
 from replicate.core.robustness.linear import LinearContamination
 from replicate.core.robustness.widening import Widening
@@ -16,17 +18,16 @@ from replicate.core.robustness.widening import Widening
 _ADVICE = "Check the data and their units, then what the prior was based on."
 
 
-def failing(checks: dict[str, Check], threshold: float) -> list[str]:
+def failing(checks: dict[Part, Check], threshold: float) -> list[Part]:
     """The parts of the prior that conflict with the data."""
-    limit = math.log(threshold) if threshold else -math.inf
-    return [part for part, check in checks.items() if check.log_tail_probability <= limit]
+    return [part for part, check in checks.items() if check.conflicts(threshold)]
 
 
 def remedy(
     belief: Belief,
-    parts: dict[str, Widening],
+    parts: dict[Part, Widening],
     hypothesis: float | Interval | None,
-    terms: Terms,
+    quantity: Quantity,
     settings: dict[str, float],
 ) -> Section:
     """The section on what to do. Without any `parts` to widen, it holds only advice."""
@@ -41,12 +42,13 @@ def remedy(
         section.record(
             repair_factor=max(factors.values(), key=lambda factor: abs(math.log(factor))),
             repaired_prior=text,
-            wide_prior=words.describe_prior(prior, terms.names),
+            wide_prior=words.describe_prior(prior, quantity.names),
         )
         for part, factor in factors.items():
             kind = "is too vague: it piles its weight at the extremes, away from these data"
             kind = kind if factor < 1 else "expects other data than these"
-            section.add(f"The {terms.prior(part)} {kind}. It just passes if {words.width(factor)}.")
+            whose = part.describe_prior(quantity.names)
+            section.add(f"The {whose} {kind}. It just passes if {times_as_wide(factor)}.")
         section.add(_ADVICE * (max(factors.values()) > 1))
         typed = Verbatim(text or "rb.Widening(model, prior).repair().prior")
         try:
@@ -66,21 +68,17 @@ def remedy(
 
 
 def _repaired(
-    belief: Belief, parts: dict[str, Widening], threshold: float
-) -> tuple[Belief, dict[str, float]]:
+    belief: Belief, parts: dict[Part, Widening], threshold: float
+) -> tuple[Belief, dict[Part, float]]:
     """The parts are repaired in turn, since a later check can rely on an earlier part."""
-    factors: dict[str, float] = {}
-    for part in belief._checks:
-        if part in failing(belief._checks, threshold):
+    factors: dict[Part, float] = {}
+    for part in belief.checks:
+        if part in failing(belief.checks, threshold):
             family = Widening(belief, part=part) if factors else parts[part]
             factors[part] = factor = family.repair(threshold).factor
             with suppress(ValueError):  # go a little further if possible, for room to round it
                 further = factor * 1.002 ** math.copysign(1, factor - 1)
-                factor = (
-                    further
-                    if family.log_tail_probability(further, part) > math.log(threshold)
-                    else factor
-                )
+                factor = factor if family.conflicts(further, threshold, part) else further
             belief = belief.refit(family.widened_prior(factor))
     return belief, factors
 
@@ -91,7 +89,7 @@ def _as_typed(belief: Belief, threshold: float) -> tuple[Belief, str | None]:
     for digits in (4, 6, 17):
         with suppress(ValueError):  # it has no name, or rounding took it out of the space
             rounded = belief.refit(priors.rounded(prior, digits))
-            if not failing(rounded._checks, threshold):
+            if not failing(rounded.checks, threshold):
                 each = prior if isinstance(prior, tuple) else (prior,)
                 return rounded, "; ".join(priors.label(own, digits) for own in each)
     return belief, None

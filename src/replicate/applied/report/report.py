@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from replicate.applied.report.terms import Terms
+from replicate.applied.models.quantity import Quantity
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check
+from replicate.core.inference.parts import Part
 from replicate.core.inference.results import Interval
 from replicate.core.robustness.widening import Widening
 
@@ -44,8 +45,8 @@ class Section:
 
     def add(self, sentence: str, **numbers: object) -> None:
         """Continue the last paragraph."""
-        self.say(" ".join([*self.paragraphs[-1:], sentence]).strip(), **numbers)
-        del self.paragraphs[-2:-1]
+        start = self.paragraphs.pop() if self.paragraphs else ""
+        self.say(f"{start} {sentence}".strip(), **numbers)
 
     def record(self, **numbers: Any) -> None:
         """Keep numbers. A log_x also gives x, or None where floating point cannot hold x."""
@@ -90,13 +91,13 @@ class Assessment:
     hypothesis: float | Interval | None
     sections: tuple[Section, ...]
     widening: Widening | None
-    _terms: Terms
-    _checks: dict[str, Check]
+    quantity: Quantity
+    checks_by_part: dict[Part, Check]
 
     @property
     def checks(self) -> tuple[Check, ...]:
         """One for each part of the prior."""
-        return tuple(self._checks.values())
+        return tuple(self.checks_by_part.values())
 
     def __getitem__(self, key: str) -> Any:
         return self.to_dict()[key]
@@ -141,7 +142,8 @@ class Assessment:
     def _repr_html_(self) -> str:
         parts = []
         for section in self.sections:
-            parts += [f"<h4>{_escaped(section.heading)}</h4>"] * bool(section.heading)
+            if section.heading:
+                parts.append(f"<h4>{_escaped(section.heading)}</h4>")
             parts += [f"<p>{_escaped(paragraph)}</p>" for paragraph in section.paragraphs]
         return f'<div class="tex2jax_ignore" style="max-width: 46em">{"".join(parts)}</div>'
 

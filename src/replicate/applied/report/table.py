@@ -73,7 +73,7 @@ def _row(
     """One row. A question that cannot be answered leaves its cells empty, and gives its reason."""
     section, refusals = Section(), (ArithmeticError, ValueError)
     row = section.numbers
-    row |= {"hypothesis": words.in_symbols(name, hypothesis), "direction": "no answer"}
+    row |= {"hypothesis": hypotheses.in_symbols(name, hypothesis), "direction": "no answer"}
     row |= {"is_bound": False}
     if belief.model and (check := belief.model.check_model()) and not check.fits:
         return row | {"reason": f"the model does not fit: {check.finding}"}
@@ -88,7 +88,7 @@ def _row(
         with section.attempt("estimate", refusals):
             row["estimate"] = belief.estimate
         with section.attempt("tail probability", refusals):
-            tails = [float(check.tail_probability) for check in belief._checks.values()]
+            tails = [float(check.tail_probability) for check in belief.checks.values()]
             row["tail_probability"] = min(tails)
     if tipping_points and row["direction"] != "no answer":
         with section.attempt("tipping point", refusals):
@@ -103,6 +103,8 @@ def _row(
 def _cells(evidence: Evidence) -> dict[str, object]:
     error = evidence.log_ratio_error or 0
     settled = abs(float(evidence.log_ratio)) > 1.96 * error
-    names = ["ratio", "is_bound", "strength", *["log_ratio_error", "strength_error"] * bool(error)]
+    names = ["ratio", "is_bound", "strength"]
+    if error:
+        names += ["log_ratio_error", "strength_error"]
     cells = {name: getattr(evidence, name) for name in names}
     return cells | {"direction": _DIRECTIONS[words.direction(evidence) if settled else "neither"]}

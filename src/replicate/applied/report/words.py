@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from replicate.applied.report.terms import Terms
+from replicate.applied.models.quantity import Quantity
 from replicate.core.display import counted, from_log, show, span
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.normal_gamma import NormalGamma
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check
+from replicate.core.inference.parts import Part
 from replicate.core.inference.results import Bounds, Evidence, Interval, Region
 
 MOST_POINTS = 12
@@ -113,15 +114,6 @@ def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def in_symbols(name: str, value: float | Interval) -> str:
-    """A hypothesis such as "age = 0" or "age > 0"."""
-    if not isinstance(value, Interval):
-        return f"{name} = {value:.15g}"
-    if value.high == math.inf:
-        return f"{name} > {value.low:.15g}"
-    return f"{value.low:.15g} < " * (value.low > -math.inf) + f"{name} < {value.high:.15g}"
-
-
 def monte_carlo(evidence: Evidence) -> str:
     if (error := evidence.log_ratio_error) is None or evidence.is_bound:
         return ""
@@ -131,28 +123,30 @@ def monte_carlo(evidence: Evidence) -> str:
     return f" The ratio's 95% Monte Carlo interval lies {between(interval)}{doubt * unsettled}."
 
 
-def conflict(checks: dict[str, Check], failed: list[str], threshold: float, terms: Terms) -> str:
+def conflict(
+    checks: dict[Part, Check], failed: list[Part], threshold: float, quantity: Quantity
+) -> str:
     """Which parts of the prior conflict. A flat one's tail probability is left out."""
     shown = {name: c for name, c in checks.items() if name in failed or not c.is_flat}
     if not shown:
         return "A flat prior expects every count equally, so it cannot conflict with the data."
     tails = [
-        "at most " * getattr(check, "is_bound", False)
+        "at most " * check.is_bound
         + from_log(check.log_tail_probability)
-        + f" for {terms.part(name)}" * (len(checks) > 1 and [*shown] != failed[:1])
+        + f" for {name.describe(quantity.names)}" * (len(checks) > 1 and [*shown] != failed[:1])
         for name, check in shown.items()
     ]
     noun = "probabilities" if len(shown) > 1 else "probability"
     numbers = f"(tail {noun} {' and '.join(tails)}; threshold {threshold:g})"
     for check in checks.values():
-        error: float = getattr(check, "error", 0.0)
+        error = check.error
         if abs(float(check.tail_probability) - threshold) < 1.96 * error:
             numbers += f", but with a Monte Carlo error of {error:.2g} the draws do not settle it"
     if len(failed) > 1:
-        listed = " and ".join(map(terms.part, failed))
+        listed = " and ".join(part.describe(quantity.names) for part in failed)
         return f"The priors for {listed} conflict with the data {numbers}."
     if failed:
-        return f"The {terms.prior(failed[0])} conflicts with the data {numbers}."
+        return f"The {failed[0].describe_prior(quantity.names)} conflicts with the data {numbers}."
     for check in checks.values():
         if check.blind_to:
             return (
@@ -160,10 +154,6 @@ def conflict(checks: dict[str, Check], failed: list[str], threshold: float, term
                 f"{check.statistic} is {check.blind_to} for the prior."
             )
     return f"The prior does not conflict with the data {numbers}."
-
-
-def width(factor: float) -> str:
-    return f"{factor:{',.0f' if 100 <= factor < 1e9 else '.3g'}} times as wide"
 
 
 def _width(belief: Belief) -> float:

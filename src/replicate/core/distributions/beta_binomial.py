@@ -12,7 +12,7 @@ from replicate.core.distributions.counts import LISTED, Binomial, Counts, MixedB
 from replicate.core.distributions.families import Beta
 from replicate.core.distributions.finite import Finite
 from replicate.core.numerics.arrays import Array, Real, patch
-from replicate.core.numerics.curves import TIE, Table
+from replicate.core.numerics.curves import TIE, Heights
 from replicate.core.numerics.multimodal import OnCounts, interpolated
 
 SMALL = 3000
@@ -60,7 +60,7 @@ class BetaBinomial(Counts):
 
     def _log_probability_no_likelier(self, than: Real) -> Real:
         if self.n <= LISTED:
-            ranks = Table(self._sign * np.log(self._depths))
+            ranks = Heights(self._sign * np.log(self._depths))
             return self._summable.u_log_probability_no_higher(ranks, than)
         n, strides = float(self.n), 2.0 ** np.arange(31)
         grid = np.unique(np.clip(self._turn + np.r_[-strides, 0, strides], -1, n + 1))

@@ -194,7 +194,7 @@ class Predictive(Compound):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        vars(self).update(coordinate=self._given(self.prior.u_centre).coordinate)
+        arguments.store(self, coordinate=self._given(self.prior.u_centre).coordinate)
 
     @quiet
     def mean(self) -> Real:

@@ -17,7 +17,7 @@ from replicate.core.distributions.families import Beta, Gamma
 from replicate.core.distributions.finite import Finite
 from replicate.core.numerics.arrays import Array, Real, patch, plain, quiet
 from replicate.core.numerics.coordinates import Whole
-from replicate.core.numerics.curves import Table
+from replicate.core.numerics.curves import Heights
 from replicate.core.numerics.sets import Intervals
 from replicate.core.numerics.special import log_gamma_peak
 from replicate.core.numerics.unimodal import BetaKernel, GammaKernel
@@ -195,7 +195,7 @@ class NegativeBinomial(Counts):
             logs = np.append(0, np.log((k + self.shape) / (k + 1) / (1 + 1 / self.scale)).cumsum())
             if logs[-1] < logs[t].min() - 30 - np.log1p(self.scale):
                 listed = Finite.proportional_to(logs, self.coordinate)
-                return listed.u_log_probability_no_higher(Table(logs), than)
+                return listed.u_log_probability_no_higher(Heights(logs), than)
             size *= 2
         return super()._log_probability_no_likelier(than)
 

@@ -23,7 +23,7 @@ from replicate.core.numerics.special import log_difference
 from replicate.core.numerics.values import Value
 
 
-class Range(Value, ABC):
+class Transform(Value, ABC):
     """An increasing function g of the coordinate, whose values have at least one finite end.
 
     A value's position is the log of its distance from the lower end, and of that from the upper.
@@ -52,7 +52,7 @@ class Range(Value, ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class OwnScale(Range):
+class OwnScale(Transform):
     """g is the quantity itself, on a log or logit coordinate."""
 
     coordinate: Coordinate
@@ -80,7 +80,7 @@ class OwnScale(Range):
 
 
 @dataclass(frozen=True, eq=False)
-class LogOfShare(Range):
+class LogOfShare(Transform):
     """g is the log of a probability, on the logit coordinate."""
 
     ends = (-np.inf, 0.0)
@@ -120,7 +120,7 @@ class Difference(Numerical, ByTails):
 
     x: Distribution
     y: Distribution
-    ranges: tuple[Range, Range] | None
+    ranges: tuple[Transform, Transform] | None
     coordinate: Coordinate
 
     def mean(self) -> Real:
@@ -183,7 +183,7 @@ class Difference(Numerical, ByTails):
         marks = np.r_[super().u_breakpoints, x - y_centre, x_centre - y]
         marks = np.r_[
             snap(marks, self.u_spread + np.abs(marks - self.u_centre) / 2),
-            [0.0] * bool(self.ranges),
+            [0.0] if self.ranges else [],
         ]
         return np.asarray(np.clip(marks[np.isfinite(marks)], *self.u_support.hull))
 

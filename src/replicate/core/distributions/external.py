@@ -11,6 +11,7 @@ from scipy import stats
 
 from replicate.core import arguments
 from replicate.core.display import number
+from replicate.core.distributions import scipy_internals
 from replicate.core.distributions.base import ByTails, Distribution, InSciPy
 from replicate.core.distributions.families import (
     Beta,
@@ -22,12 +23,15 @@ from replicate.core.distributions.families import (
     finite_mean,
     in_words,
 )
+from replicate.core.distributions.scipy_internals import (
+    FROZEN,
+    NEW_CONTINUOUS,
+    NEW_DISCRETE,
+    before_transforming,
+)
 from replicate.core.numerics.arrays import Real, quiet
 from replicate.core.numerics.coordinates import Coordinate, Log, Logit, Shift, Whole
 
-# SciPy exports none of these classes by name.
-FROZEN = type(stats.norm()).__mro__[1]
-_NEW_CONTINUOUS, _NEW_DISCRETE = stats.Uniform.__mro__[1], stats.Binomial.__mro__[1]
 _NEW_SHIFTED_OR_SCALED = type(stats.Normal() + 1)
 _NEW_TRUNCATED: Any = type(stats.truncate(stats.Normal(), 0))
 _FAMILIES = stats.rv_continuous, stats.rv_discrete
@@ -49,7 +53,7 @@ def wrap(candidate: object, name: str) -> ByTails:
     if isinstance(candidate, ByTails) and candidate.coordinate.is_identity:
         return candidate
     complete = isinstance(candidate, _FAMILIES) and not candidate.shapes
-    kinds = Distribution, FROZEN, _NEW_CONTINUOUS, _NEW_DISCRETE, stats.Mixture
+    kinds = Distribution, FROZEN, NEW_CONTINUOUS, NEW_DISCRETE, stats.Mixture
     if complete or isinstance(candidate, kinds):
         return FromSciPy(candidate)
     raise ValueError(
@@ -71,14 +75,16 @@ def scipy_member(candidate: Any) -> InSciPy | None:
     if isinstance(candidate, stats.Uniform):
         return stats.uniform, {"loc": candidate.a, "scale": candidate.b - candidate.a}
     if isinstance(candidate, _NEW_SHIFTED_OR_SCALED):
-        return _shifted_and_scaled(scipy_member(candidate._dist), candidate.loc, candidate.scale)
-    if getattr(candidate, "_g", None) is np.exp and isinstance(
-        log := candidate._dist, stats.Normal
-    ):
-        return stats.lognorm, {"s": log.sigma, "loc": 0, "scale": np.exp(log.mu)}
-    new_style = isinstance(candidate, _NEW_CONTINUOUS)
-    if new_style:  # `make_distribution` borrows the methods of the family that it is given
-        family = getattr(candidate._pdf_formula, "__self__", None)
+        return _shifted_and_scaled(
+            scipy_member(before_transforming(candidate)), candidate.loc, candidate.scale
+        )
+    if scipy_internals.is_exponentiated(candidate):
+        log = before_transforming(candidate)
+        if isinstance(log, stats.Normal):
+            return stats.lognorm, {"s": log.sigma, "loc": 0, "scale": np.exp(log.mu)}
+    new_style = isinstance(candidate, NEW_CONTINUOUS)
+    if new_style:
+        family = scipy_internals.borrowed_family(candidate)
     else:
         family = getattr(candidate, "dist", candidate)
     named = getattr(stats, str(getattr(family, "name", "")), None)
@@ -86,7 +92,7 @@ def scipy_member(candidate: Any) -> InSciPy | None:
         return None
     names = parameter_names(family)
     given = dict(zip(names, getattr(candidate, "args", ()), strict=False))
-    given |= candidate._parameters if new_style else getattr(candidate, "kwds", {})
+    given |= scipy_internals.parameters(candidate) if new_style else getattr(candidate, "kwds", {})
     given = {"loc": 0, "scale": 1} | given
     return (
         (getattr(stats, family.name), {name: given[name] for name in names})
@@ -102,7 +108,7 @@ def before_cutting(candidate: Any) -> tuple[object, float, float] | None:
         a, b, loc, scale = map(float, given.values())
         return Normal(0.0, scale, Shift(loc)), loc + a * scale, loc + b * scale
     if isinstance(candidate, _NEW_TRUNCATED) and not np.ndim(candidate.lb + candidate.ub):
-        return candidate._dist, candidate.lb, candidate.ub
+        return before_transforming(candidate), candidate.lb, candidate.ub
     return None
 
 
@@ -155,8 +161,8 @@ class FromSciPy(ByTails):
     source: object
 
     def __post_init__(self) -> None:
-        counts = isinstance(self.family, (stats.rv_discrete, _NEW_DISCRETE))
-        vars(self).update(coordinate=Whole() if counts else Shift())
+        counts = isinstance(self.family, (stats.rv_discrete, NEW_DISCRETE))
+        arguments.store(self, coordinate=Whole() if counts else Shift())
 
     def logpdf(self, x: ArrayLike) -> Real:
         return self._call("logpmf" if self.discrete else "logpdf", x)

@@ -52,7 +52,7 @@ class Mixture(Distribution):
         weights = arguments.probabilities("weights", weights, (len(parts),))
         first, *others = (part.coordinate for part in parts)
         coordinate = first if all(map(first.has_range_of, others)) else Shift()
-        vars(self).update(components=parts, weights=weights, coordinate=coordinate)
+        arguments.store(self, components=parts, weights=weights, coordinate=coordinate)
 
     @quiet
     def logpdf(self, x: ArrayLike) -> Real:
@@ -88,13 +88,13 @@ class Mixture(Distribution):
     def from_logs(cls, components: Sequence[Distribution], log_weights: Array) -> Self:
         """The mixture with these log weights, which are kept even if the weights underflow."""
         mixture = cls(components, special.softmax(log_weights))
-        vars(mixture).update(all_log_weights=log_weights)
+        arguments.store(mixture, all_log_weights=log_weights)
         return mixture
 
     def with_components(self, components: Sequence[Distribution]) -> Self:
         """The mixture with the same weights on other components."""
         mixture = type(self)(components, self.weights)
-        vars(mixture).update(all_log_weights=self.all_log_weights)
+        arguments.store(mixture, all_log_weights=self.all_log_weights)
         return mixture
 
     @cached_property

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from replicate.core import arguments
 from replicate.core.distributions.base import Distribution, InSciPy
 from replicate.core.distributions.finite import Finite, log_total
 from replicate.core.numerics.arrays import Array, Function, Mask, Real, plain, quiet
@@ -51,7 +52,7 @@ class Stretched(Numerical):
     _factor: Real
 
     def __post_init__(self) -> None:
-        vars(self).update(coordinate=self._base.coordinate)
+        arguments.store(self, coordinate=self._base.coordinate)
 
     @quiet
     def icdf(self, p: ArrayLike) -> Real:

@@ -97,7 +97,8 @@ class DifferenceQuotient(Curve):
             marks += [each.u_centre + each.u_spread * np.r_[_BULK, _STRIDES, -_STRIDES]]
         if self.wide.ranges:  # the densities have a corner at 0
             near = np.r_[
-                self.narrow.u_spread * _NEAR_AN_END, [BESIDE_A_POLE] * self.wide.has_pole_at_zero
+                self.narrow.u_spread * _NEAR_AN_END,
+                [BESIDE_A_POLE] if self.wide.has_pole_at_zero else [],
             ]
             marks += [np.r_[-near, 0, near]]
         for end in self._reach[np.isfinite(np.array(self.wide.u_support.hull))]:

@@ -22,7 +22,7 @@ class Truncated(Distribution):
     ub: float
 
     def __post_init__(self) -> None:
-        vars(self).update(coordinate=self.whole.coordinate)
+        arguments.store(self, coordinate=self.whole.coordinate)
 
     @quiet
     def icdf(self, p: ArrayLike) -> Real:

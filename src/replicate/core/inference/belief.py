@@ -1,18 +1,18 @@
 """Relative belief inferences (Section 2): the ratio, its strength, the estimate and regions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate.applied.report.terms import Terms
 from replicate.core import arguments
 from replicate.core.display import from_log, number, record
 from replicate.core.distributions.base import Distribution
 from replicate.core.inference import bounds, hypotheses
 from replicate.core.inference.conflict import Check
+from replicate.core.inference.parts import WHOLE, Part
 from replicate.core.inference.ratio import Ratio
 from replicate.core.inference.results import (
     Bounds,
@@ -58,9 +58,12 @@ class Belief(Value):
     model: "BaseModel | None"
     parameter: str
     u_ratio: Ratio
+    """The working part, on the coordinate, for the library's other packages."""
     model_prior: object = None
     """The prior as the model takes it, unless a contamination has left the model's family."""
     nuisance: "Nuisance | None" = None
+    choice: str | None = None
+    """Which of the model's `parameters` ψ is, if it has several."""
 
     @property
     @quiet
@@ -276,12 +279,21 @@ class Belief(Value):
             summary = {}
         return record(self, parameter=repr(self.parameter), **summary)
 
+    # ---- For the library's other packages
+
     def under(self, prior: Distribution) -> "Belief":
         """The belief under another marginal prior for ψ, with any other parameters' left alone."""
         whole = prior if isinstance(self.model_prior, Distribution) else None
-        return Belief(self.model, self.parameter, self.u_ratio.under(prior), whole)
+        return replace(self, u_ratio=self.u_ratio.under(prior), model_prior=whole, nuisance=None)
 
-    def _source(self) -> "tuple[BaseModel, object]":
+    def refit(self, prior: object) -> "Belief":
+        """The belief about the same parameter under another prior of the model."""
+        if self.model is None and isinstance(prior, Distribution):
+            return self.under(prior)
+        model, _ = self.source()
+        return model.update_about(self.choice, prior)
+
+    def source(self) -> "tuple[BaseModel, object]":
         """The model and its whole prior, from which this belief can be made again."""
         if self.model is None:
             raise ArithmeticError("draws do not say what other data or another prior would give")
@@ -290,32 +302,21 @@ class Belief(Value):
         return self.model, self.model_prior
 
     @cached_property
-    def _checks(self) -> dict[str, Check]:
+    def checks(self) -> dict[Part, Check]:
         """The check for conflict of each part of the prior, which is computed once."""
-        model, prior = self._source()
+        model, prior = self.source()
         return model.check_prior(prior).parts
 
     @property
-    def _terms(self) -> Terms:
-        return self.model.terms(self.parameter) if self.model else Terms(self.parameter)
-
-    def refit(self, prior: object) -> "Belief":
-        """The belief about the same parameter under another prior of the model."""
-        if self.model is None and isinstance(prior, Distribution):
-            return self.under(prior)
-        return self._source()[0].update(prior, *self._choice)
-
-    @property
-    def _parts_to_widen(self) -> list[str]:
-        return self.model.parts_to_widen(self._source()[1]) if self.model else ["prior"]
-
-    @property
-    def _choice(self) -> list[str]:
-        """The argument of `update` that picks this parameter, if the model has several."""
-        choices = self.model.parameters if self.model else ()
-        return [name for name in choices if self.parameter == f"the {name}"]
+    def parts_to_widen(self) -> list[Part]:
+        """The parts of the prior whose widths can each be varied alone."""
+        if self.model is None:
+            return [WHOLE]
+        model, prior = self.source()
+        return model.parts_to_widen(prior)
 
     def in_space(self, values: object) -> Real:
+        """The values given, all of which ψ must be able to take."""
         return hypotheses.in_space(self.u_ratio.coordinate, values)
 
     def _sides(self, interval: Interval) -> tuple[bounds.Side, bounds.Side]:

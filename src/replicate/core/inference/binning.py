@@ -6,7 +6,7 @@ from replicate import formulas
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.finite import Finite
 from replicate.core.numerics.arrays import Array, Real
-from replicate.core.numerics.curves import Curve, Table
+from replicate.core.numerics.curves import Curve, Heights
 
 
 def binned(
@@ -45,6 +45,4 @@ def binned(
     crossings = np.asarray(coordinate.back(np.append(higher.lows, higher.highs)))
     straddling = np.round((crossings[np.isfinite(crossings)] - value) / delta)
     log_ratios, after, own = cells(np.r_[0, straddling, straddling - 1, straddling + 1])
-    return level, float(
-        formulas.log_strength(Table(log_ratios), own, Finite(after).u_log_probability_no_higher)
-    )
+    return level, float(Finite(after).u_log_probability_no_higher(Heights(log_ratios), own))

@@ -1,5 +1,7 @@
 """The result of checking a prior for conflict with the data (Section 5)."""
 
+import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,11 +10,19 @@ import numpy as np
 from replicate.core.display import from_log, record
 from replicate.core.distributions.base import Distribution
 from replicate.core.inference import grids
-from replicate.core.numerics.arrays import Array, Real, exp, quiet
+from replicate.core.inference.parts import GROUPS, WHOLE, Part
+from replicate.core.numerics.arrays import Array, Mask, Real, exp, quiet
 from replicate.core.numerics.values import Value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+THRESHOLD = 0.05
+
+
+def is_conflict(log_tail_probability: Real, threshold: float = THRESHOLD) -> Mask:
+    """Whether a tail probability is at or below the threshold."""
+    return log_tail_probability <= (math.log(threshold) if threshold else -math.inf)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +53,14 @@ class Check(Value):
     blind_to: str | None = None
     in_logs: bool = False
 
+    # A check from draws has a Monte Carlo error, and may give only an upper bound.
+    error = 0.0
+    is_bound = False
+
+    def conflicts(self, threshold: float = THRESHOLD) -> Mask:
+        """Whether the tail probability is at or below the threshold."""
+        return is_conflict(self.log_tail_probability, threshold)
+
     @property
     def tail_probability(self) -> Real:
         """The prior's chance of a value no more probable than this one. Near 0 is a conflict."""
@@ -68,9 +86,9 @@ class Check(Value):
         return bool(np.ptp(self.predictive.logpdf(counts)) < 1e-6)
 
     @property
-    def parts(self) -> dict[str, "Check"]:
-        """Each check by the name of what it checks."""
-        return {"prior": self}
+    def parts(self) -> dict[Part, "Check"]:
+        """Each check, by the part of the prior that it checks."""
+        return {WHOLE: self}
 
     @quiet
     def profile(self) -> tuple[Array, Array]:
@@ -92,17 +110,13 @@ class Check(Value):
 
 
 @dataclass(frozen=True)
-class Checks:
+class Checks(ABC):
     """One `Check` for each part of a prior, in the order in which to read them."""
 
     @property
-    def parts(self) -> dict[str, Check]:
-        """Each check by the name of what it checks."""
-        return {
-            name if key == "prior" else f"{name} {key}": check
-            for name, each in vars(self).items()
-            for key, check in each.parts.items()
-        }
+    @abstractmethod
+    def parts(self) -> dict[Part, Check]:
+        """Each check, by the part of the prior that it checks."""
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the checks side by side, in `ax.child_axes`."""
@@ -126,6 +140,10 @@ class LocationScaleCheck(Checks):
     variance: Check
     mean: Check
 
+    @property
+    def parts(self) -> dict[Part, Check]:
+        return {Part(parameter="variance"): self.variance, Part(parameter="mean"): self.mean}
+
 
 @dataclass(frozen=True)
 class GroupChecks(Checks):
@@ -133,3 +151,11 @@ class GroupChecks(Checks):
 
     first: Check | Checks
     second: Check | Checks
+
+    @property
+    def parts(self) -> dict[Part, Check]:
+        return {
+            part.in_group(group): check
+            for group, checks in zip(GROUPS, (self.first, self.second), strict=True)
+            for part, check in checks.parts.items()
+        }

@@ -97,3 +97,14 @@ def one(hypothesis: object) -> float | Interval:
     if isinstance(hypothesis, Interval):
         return hypothesis
     return arguments.single("hypothesis", points(hypothesis, "hypothesis"))
+
+
+def in_symbols(name: str, hypothesis: float | Interval) -> str:
+    """A hypothesis such as "age = 0" or "age > 0"."""
+    if not isinstance(hypothesis, Interval):
+        return f"{name} = {hypothesis:.15g}"
+    if hypothesis.high == np.inf:
+        return f"{name} > {hypothesis.low:.15g}"
+    if hypothesis.low == -np.inf:
+        return f"{name} < {hypothesis.high:.15g}"
+    return f"{hypothesis.low:.15g} < {name} < {hypothesis.high:.15g}"

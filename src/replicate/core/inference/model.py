@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import fields, is_dataclass
-from typing import ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
-from replicate.applied.models.model_check import ModelCheck
-from replicate.applied.report.terms import Terms
 from replicate.core.distributions.base import Distribution
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check, Checks
+from replicate.core.inference.parts import GROUPS, WHOLE, Part
 from replicate.core.numerics.arrays import Function, Real, exp
 from replicate.core.numerics.values import Value
+
+if TYPE_CHECKING:
+    from replicate.applied.models.model_check import ModelCheck
 
 _NO_PREDICTIVE = (
     "a likelihood alone does not say what other data the prior predicts, so simulate them and use "
@@ -19,18 +21,21 @@ _NO_PREDICTIVE = (
 
 
 class BaseModel(Value, ABC):
-    """A model with its data. A `part` of its prior is named by a key of its check's `parts`."""
+    """A model with its data."""
 
     parameters: ClassVar[tuple[str, ...]] = ()
     """The choices for `update(prior, parameter=...)`, if it has any."""
 
-    # What `from_sample` kept of the raw data, beside the sufficient statistic.
-    _model_check: ModelCheck | None = None
-    _sample_terms: Terms | None = None
+    _model_check: "ModelCheck | None" = None
+    """What `from_sample` learnt of the raw data, beside the sufficient statistic."""
 
     @abstractmethod
     def update(self, prior: object) -> Belief:
         """What the data say under a prior."""
+
+    def update_about(self, parameter: str | None, prior: object) -> Belief:
+        """`update`, for one of the `parameters` if the model has several."""
+        return self.update(prior)
 
     @abstractmethod
     def log_marginal_ratio(self, prior: object, q: object) -> Real:
@@ -45,36 +50,40 @@ class BaseModel(Value, ABC):
         """What the model assumes about the spread of the data, if raw data could contradict it."""
         return ""
 
-    def check_model(self) -> ModelCheck | None:
+    def check_model(self) -> "ModelCheck | None":
         """Whether the data bear out `assumption`. It is None unless `from_sample` could tell."""
         return self._model_check
 
-    def terms(self, parameter: str) -> Terms:
-        """What the parameter of this name is about, for the report's sentences."""
-        return self._sample_terms or Terms(parameter)
+    def full_name(self, parameter: str) -> str:
+        """The name of a parameter with all that an axis's label should say of it."""
+        return parameter
 
-    def _keeping(self, check: ModelCheck | None, terms: Terms | None = None) -> Self:
-        """The same model, which now keeps the check and the description of its raw data."""
-        vars(self).update(_model_check=check, _sample_terms=terms)
-        return self
+    @property
+    def group_names(self) -> tuple[str, str]:
+        """What two groups are called, if it has two."""
+        return GROUPS
 
     def check_prior(self, prior: object, *, invariant: bool = False) -> Check | Checks:
         """Not available: a likelihood alone predicts no other data. See `check_draws`."""
         raise ArithmeticError(_NO_PREDICTIVE)
 
-    def check_part(self, prior: object, part: str) -> dict[str, Check]:
-        """By name, at least those checks that a change to one part of the prior can move."""
+    def check_part(self, prior: object, part: Part) -> dict[Part, Check]:
+        """At least those checks that a change to one part of the prior can move."""
         return self.check_prior(prior).parts
 
-    def parts_to_widen(self, prior: object) -> list[str]:
+    def parts_to_widen(self, prior: object) -> list[Part]:
         """The parts of the prior whose widths can each be varied alone."""
-        return list(self.parameters) or ["prior"]
+        return [Part(parameter=name) for name in self.parameters] or [WHOLE]
 
-    def predictive_of(self, prior: object, part: str | None) -> Distribution:
+    def main_part(self, parameter: str | None) -> Part:
+        """The part to widen for a belief about this parameter, if the user names none."""
+        return Part(parameter=parameter)
+
+    def predictive_of(self, prior: object, part: Part) -> Distribution:
         """The predictive distribution of the statistic that checks one part of the prior."""
         raise ArithmeticError(_NO_PREDICTIVE)
 
-    def widened(self, prior: object, factor: float, part: str | None) -> object:
+    def widened(self, prior: object, factor: float, part: Part) -> object:
         """The prior with the spread of one part multiplied by a factor: see `Widening`."""
         raise ArithmeticError("a prior on finitely many values has no width to change")
 
@@ -113,7 +122,7 @@ def belief_of(model: object, prior: object, parameter: str | None) -> Belief:
         )
     if prior is None:
         raise ValueError("prior is missing: give it after the model")
-    return model.update(prior, *[parameter] * (parameter is not None))
+    return model.update_about(parameter, prior)
 
 
 class Nuisance(Protocol):

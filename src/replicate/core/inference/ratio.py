@@ -1,6 +1,7 @@
 """The relative belief ratio as a function on the coordinate: the working part of a `Belief`."""
 
-from dataclasses import replace
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -20,27 +21,28 @@ from replicate.core.numerics.sets import Intervals
 from replicate.core.numerics.values import Value
 
 
-class Ratio(Value):
+class Ratio(Value, ABC):
     """RB(ψ) = m(x|ψ)/m(x), with the prior and the posterior whose quotient it is.
 
     `likelihood` is log m(x|ψ) less any constant, and `log_marginal` is log m(x) less the same one.
-    A model that has the posterior and `log_marginal` in closed form gives them as `update`.
     Methods take `values` on the parameter's own scale, and `u` and `members` on the coordinate.
     """
 
     neutral = 1e-8
     """A log ratio this near 0 may have its sign from the method's own error."""
-    _known_update: tuple[Distribution, Real] | None = None
 
-    def __init__(
-        self,
-        stated_prior: Distribution,
-        coordinate: Coordinate,
-        likelihood: Curve,
-        update: tuple[Distribution, Real] | None = None,
-    ) -> None:
-        self.stated_prior, self.coordinate, self.likelihood = stated_prior, coordinate, likelihood
-        self._known_update = update
+    @property
+    @abstractmethod
+    def stated_prior(self) -> Distribution:
+        """The prior of ψ, on the coordinate on which it was given."""
+
+    @property
+    @abstractmethod
+    def coordinate(self) -> Coordinate: ...
+
+    @property
+    @abstractmethod
+    def likelihood(self) -> Curve: ...
 
     @cached_property
     def prior(self) -> Distribution:
@@ -67,7 +69,7 @@ class Ratio(Value):
 
     def under(self, prior: Distribution) -> "Ratio":
         """The ratio from the same likelihood under another prior for ψ."""
-        return Ratio(prior, self.coordinate, self.likelihood)
+        return ExactRatio(prior, self.coordinate, self.likelihood)
 
     def widened_prior(self, factor: float) -> Distribution:
         """The prior for ψ with its spread multiplied by a factor, held to the same space."""
@@ -149,9 +151,7 @@ class Ratio(Value):
             cell = (coordinate.cut(values + side * width / 2) for side in (-1, 1))
             return self._of_cell(Evidence(values, plain(ratio), plain(strength)), *cell)
         # The likelihood orders the values as RB does, and is the same curve under every prior.
-        strength = formulas.log_strength(
-            self.likelihood, u, self.posterior.u_log_probability_no_higher
-        )
+        strength = self.posterior.u_log_probability_no_higher(self.likelihood, u)
         evidence = Evidence(values, plain(self(u)), plain(strength))
         return self._of_cell(evidence, u - 0.5, u + 0.5) if coordinate.discrete else evidence
 
@@ -209,7 +209,7 @@ class Ratio(Value):
 
     @cached_property
     def _update(self) -> tuple[Distribution, Real]:
-        return self._known_update or bayes.update(self.prior, self.likelihood)
+        return bayes.update(self.prior, self.likelihood)
 
     def _why_unknown(self, value: float) -> str:
         return f"there is no ratio at value={value:g}: {self.likelihood.why_unknown}"
@@ -223,5 +223,31 @@ class Ratio(Value):
         )
         return replace(evidence, log_prior_probability=mass, log_opposite_ratio=opposite)
 
-    def _content(self) -> tuple[object, ...]:
-        return self.stated_prior, self.coordinate, self.likelihood, self._known_update
+
+@dataclass(frozen=True, eq=False)
+class ExactRatio(Ratio):
+    """The ratio from a prior and a likelihood.
+
+    A model that has the posterior and `log_marginal` in closed form gives them too.
+    """
+
+    _prior: Distribution
+    _coordinate: Coordinate
+    _likelihood: Curve
+    _closed_form: tuple[Distribution, Real] | None = None
+
+    @property
+    def stated_prior(self) -> Distribution:
+        return self._prior
+
+    @property
+    def coordinate(self) -> Coordinate:
+        return self._coordinate
+
+    @property
+    def likelihood(self) -> Curve:
+        return self._likelihood
+
+    @cached_property
+    def _update(self) -> tuple[Distribution, Real]:
+        return self._closed_form or bayes.update(self.prior, self.likelihood)

@@ -1,8 +1,9 @@
 """What inferences return. Each holds logs, and gives the plain values as properties."""
 
 import math
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +41,7 @@ class Interval:
             raise ValueError(f"Interval({self.low}, {self.high}) is empty: give low < high")
         if np.isinf(ends).all():
             raise ValueError("Interval() holds every value: give low, high or both")
-        vars(self).update(low=float(ends[0]), high=float(ends[1]))
+        arguments.store(self, low=float(ends[0]), high=float(ends[1]))
 
     def describe(self) -> str:
         """The hypothesis in words."""
@@ -50,8 +51,10 @@ class Interval:
         return f"a value from {self.low:.15g} to {self.high:.15g}"
 
     def __repr__(self) -> str:
-        ends = {name: f"{end:.15g}" for name, end in vars(self).items() if math.isfinite(end)}
-        return record(self, **ends)
+        ends = {"low": self.low, "high": self.high}
+        return record(
+            self, **{name: f"{end:.15g}" for name, end in ends.items() if math.isfinite(end)}
+        )
 
 
 Hypothesis: TypeAlias = ArrayLike | Interval
@@ -89,6 +92,15 @@ class Evidence(Value):
     log_opposite_ratio: Real = 0.0
     opposite_is_bound: Mask = False
 
+    @classmethod
+    def of_array(cls, results: Sequence[Self], shape: tuple[int, ...]) -> Self:
+        """The evidence about an array of values of this shape, from that about each of them."""
+        columns: dict[str, Any] = {}
+        for name in (each.name for each in fields(cls)):
+            column = np.reshape([getattr(one, name) for one in results], shape)
+            columns[name] = column if shape else column.item()
+        return cls(**columns)
+
     @property
     def ratio(self) -> Real:
         """Posterior belief over prior belief: above 1 is evidence in favour, below 1 against."""
@@ -120,19 +132,19 @@ class Evidence(Value):
         return exp(np.minimum(self.log_prior_probability + self.log_ratio, 0), "the probability")
 
     def __repr__(self) -> str:
-        most = "at most " * bool(np.all(self.is_bound))
-        fields = {"ratio": most + from_log(self.log_ratio)}
-        fields["strength"] = most + from_log(self.log_strength)
+        most = "at most " if np.all(self.is_bound) else ""
+        shown = {"ratio": most + from_log(self.log_ratio)}
+        shown["strength"] = most + from_log(self.log_strength)
         if self.log_ratio_error is not None and self.strength_error is not None and not most:
-            fields["log_ratio_error"] = number(self.log_ratio_error, 2)
-            fields["strength_error"] = number(self.strength_error, 2)
+            shown["log_ratio_error"] = number(self.log_ratio_error, 2)
+            shown["strength_error"] = number(self.strength_error, 2)
             if np.any(self.is_bound):
-                fields["is_bound"] = str(np.asarray(self.is_bound).tolist())
+                shown["is_bound"] = str(np.asarray(self.is_bound).tolist())
         if not isinstance(self.value, Interval):
-            return record(self, value=number(self.value), **fields)
-        least = "at least " * bool(self.opposite_is_bound)
-        fields["bayes_factor"] = most + least + from_log(self.log_bayes_factor)
-        return record(self, value=repr(self.value), **fields)
+            return record(self, value=number(self.value), **shown)
+        least = "at least " if self.opposite_is_bound else ""
+        shown["bayes_factor"] = most + least + from_log(self.log_bayes_factor)
+        return record(self, value=repr(self.value), **shown)
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,9 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate import formulas
-from replicate.applied.planning import one_group
-from replicate.applied.planning.marginals import Counted, OneGroup
-from replicate.applied.planning.question import Question
 from replicate.core import arguments
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
@@ -22,10 +19,12 @@ from replicate.core.distributions.tabulated import on
 from replicate.core.inference import bayes
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check
+from replicate.core.inference.design import Design
 from replicate.core.inference.model import BaseModel
+from replicate.core.inference.parts import Part
 from replicate.core.inference.ratio import Ratio
 from replicate.core.models.scanning import scan
-from replicate.core.numerics.arrays import Array, Real, plain, quiet
+from replicate.core.numerics.arrays import Real, plain, quiet
 from replicate.core.numerics.coordinates import Coordinate, coordinate_for
 from replicate.core.numerics.curves import Curve
 
@@ -55,7 +54,7 @@ class OneParameterModel(BaseModel):
         return Belief(self, self.parameter, ratio, prior)
 
     @quiet
-    def widened(self, prior: object, factor: float, part: str | None) -> Distribution:
+    def widened(self, prior: object, factor: float, part: Part) -> Distribution:
         """The prior with its spread multiplied by a factor: see `Widening`."""
         return priors.read(priors.read(prior, self.support).widened(factor), self.support)
 
@@ -63,7 +62,7 @@ class OneParameterModel(BaseModel):
     def _ratio(self, prior: Distribution) -> Ratio: ...
 
 
-class SamplingModel(OneParameterModel, OneGroup):
+class SamplingModel(OneParameterModel, Design):
     """The base class for a model of your own, given by the distribution of a statistic T.
 
     Write a frozen dataclass with `observed` and `sampling`. Beliefs, the check for conflict, both
@@ -119,8 +118,8 @@ class SamplingModel(OneParameterModel, OneGroup):
             raise ArithmeticError(
                 f"the invariant check is not known for {self.statistic}: leave out invariant=True"
             )
-        log_worst = plain(formulas.log_worst_case(self._given(self.mle), predictive, t))
-        log_tail = plain(formulas.log_tail_probability(predictive, t))
+        log_worst = plain(formulas.log_worst_case(self.distribution_given(self.mle), predictive, t))
+        log_tail = plain(predictive.log_probability_no_denser(t))
         return Check(self.statistic, t, predictive, log_tail, log_worst)
 
     @quiet
@@ -129,7 +128,7 @@ class SamplingModel(OneParameterModel, OneGroup):
         rival = self._mixed_predictive(priors.read(q, self.support, "q"))
         return plain(formulas.log_marginal_ratio(rival, self.predictive(prior), self.observed))
 
-    def predictive_of(self, prior: object, part: str | None) -> Distribution:
+    def predictive_of(self, prior: object, part: Part) -> Distribution:
         """The same as `predictive`, since the prior has one part."""
         return self.predictive(prior)
 
@@ -166,23 +165,11 @@ class SamplingModel(OneParameterModel, OneGroup):
         return scan(self._log_likelihood, coordinate, prior)
 
     def _log_likelihood(self, theta: Real) -> Real:
-        return self._given(theta).logpdf(self.observed)
+        return self.distribution_given(theta).logpdf(self.observed)
 
-    def _given(self, theta: Real) -> Distribution:
+    def distribution_given(self, theta: Real) -> Distribution:
+        """`sampling`, as one of the library's own distributions."""
         return wrap(self.sampling(theta), "sampling(θ)")
-
-    def _prior_of_psi(self, prior: object, baseline: Real | None) -> Distribution:
-        if baseline is not None:
-            raise ValueError("baseline is for the second of two groups: leave it out")
-        own = priors.read(prior, self.support)
-        return on(self.coordinate_under(None), own) if isinstance(self, Counted) else own
-
-    def _biases(self, question: Question) -> Array:
-        return one_group.biases(self, question)
-
-    def _expected_count(self, question: Question) -> float | None:
-        typical = self._given(one_group.typical_value(question))
-        return float(typical.u_centre) if typical.discrete else None
 
     def _data(self, name: str) -> Real:
         """The statistic of this name, which must have been given."""
@@ -200,11 +187,19 @@ class SamplingRatio(Ratio):
     """The ratio of a `SamplingModel`. At a value it is f(t|θ)/m(t), which needs no posterior."""
 
     def __init__(self, model: SamplingModel, prior: Distribution) -> None:
-        self.model, self.stated_prior, self.coordinate = model, prior, model.coordinate_under(prior)
+        self.model, self._prior = model, prior
         self.log_m = model._mixed_predictive(prior).logpdf(model.observed)
 
+    @property
+    def stated_prior(self) -> Distribution:
+        return self._prior
+
     @cached_property
-    def likelihood(self) -> Curve:  # type: ignore[override]
+    def coordinate(self) -> Coordinate:
+        return self.model.coordinate_under(self._prior)
+
+    @cached_property
+    def likelihood(self) -> Curve:
         return self.model._likelihood(self.coordinate, self.prior)
 
     @property

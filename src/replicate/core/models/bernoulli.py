@@ -5,10 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
-from replicate.applied.models import model_check
-from replicate.applied.planning.marginals import Counted
 from replicate.core import arguments
 from replicate.core.display import number
 from replicate.core.distributions.base import Distribution
@@ -17,13 +14,13 @@ from replicate.core.distributions.counts import Binomial, MixedBinomial
 from replicate.core.distributions.families import Beta
 from replicate.core.inference.conflict import Check
 from replicate.core.models.base import SamplingModel
-from replicate.core.numerics.arrays import Array, Real, quiet
+from replicate.core.numerics.arrays import Real, quiet
 from replicate.core.numerics.coordinates import Coordinate, Logit
 from replicate.core.numerics.unimodal import BetaKernel
 
 
 @dataclass(frozen=True, eq=False)
-class Bernoulli(SamplingModel, Counted):
+class Bernoulli(SamplingModel):
     """A probability of success θ: the number of successes is binomial(n, θ).
 
     The conjugate prior is `stats.beta(a, b)`, and any other continuous prior on [0, 1] works too.
@@ -49,7 +46,6 @@ class Bernoulli(SamplingModel, Counted):
     parameter = "the success probability"
     statistic = "the number of successes"
     support = (0, 1)
-    broadcasts = True
 
     def __post_init__(self) -> None:
         n = arguments.count("n", self.n, 1)
@@ -74,12 +70,16 @@ class Bernoulli(SamplingModel, Counted):
         if (excess := x[arguments.count("x", x, 0) > each]).size:
             raise ValueError(f"x holds {excess[0]:g}, which exceeds its trials: give the successes")
         model = cls(each.sum(), x.sum())
-        return model._keeping(model_check.of_counts(x, each, True) if each.max() > 1 else None)
+        if each.max() > 1:
+            from replicate.applied.models import model_check
+
+            arguments.store(model, _model_check=model_check.of_counts(x, each, binomial=True))
+        return model
 
     @property
     def assumption(self) -> str:
         """For rows of several trials, that they all have the same probability."""
-        return "every trial has the same probability" * (self._model_check is not None)
+        return "" if self._model_check is None else "every trial has the same probability"
 
     @property
     def observed(self) -> Real:
@@ -123,20 +123,3 @@ class Bernoulli(SamplingModel, Counted):
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> BetaKernel:
         return BetaKernel(self.observed, self.n - self.observed)
-
-    @property
-    def _size(self) -> Real:
-        return self.n
-
-    def _log_partition(self, u: Real) -> Real:
-        return np.logaddexp(0, u)
-
-    def _log_base(self, counts: Real) -> Real:
-        return -np.log1p(self.n) - special.betaln(counts + 1, self.n - counts + 1)
-
-    def _count_grid(self, step: float, largest: float) -> Array:
-        steps = int(np.pi * self.n**0.5 / step) + 2
-        return np.asarray(self.n * np.sin(np.linspace(0, np.pi / 2, steps)) ** 2)
-
-    def _coordinate_expecting(self, count: Real) -> Real:
-        return np.log(count / (self.n - count))

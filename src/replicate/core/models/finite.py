@@ -12,10 +12,10 @@ from replicate.core.distributions.finite import Finite
 from replicate.core.inference.bayes import require_possible
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.model import BaseModel
-from replicate.core.inference.ratio import Ratio
+from replicate.core.inference.ratio import ExactRatio
 from replicate.core.numerics.arrays import Array, Function, Real, plain, quiet
 from replicate.core.numerics.coordinates import Labels
-from replicate.core.numerics.curves import Table
+from replicate.core.numerics.curves import Heights
 from replicate.core.numerics.values import Value
 from replicate.core.robustness.geometric import geometric_mixture
 
@@ -43,7 +43,7 @@ class FiniteModel(BaseModel):
         values = np.array(arguments.within("likelihood", likelihood, 0, largest, remedy))
         if not values.ndim or not values.any():
             raise ValueError("likelihood has no positive entry: give one number for each value")
-        vars(self).update(likelihood=values, _labels=_labels(likelihood))
+        arguments.store(self, likelihood=values, _labels=_labels(likelihood))
 
     @quiet
     def update(self, prior: object) -> Belief:
@@ -112,18 +112,18 @@ class JointPrior(Value):
 
         def given(logs: Array) -> Function:
             weights = np.exp(_conditional(logs, otherwise=-np.inf))
-            return Table(np.sum(weights * log_quotient, axis=1, where=logs > -np.inf))
+            return Heights(np.sum(weights * log_quotient, axis=1, where=logs > -np.inf))
 
         return given(self.log_prior), given(self.log_prior + self.model._log_likelihood)
 
     def belief(self, log_q: Array) -> Belief:
         """The belief under q. Where q rules out a value of ψ, the nuisance prior stays."""
         conditional = _conditional(log_q, otherwise=_conditional(self.log_prior, otherwise=0.0))
-        likelihood = Table(special.logsumexp(conditional + self.model._log_likelihood, axis=1))
+        likelihood = Heights(special.logsumexp(conditional + self.model._log_likelihood, axis=1))
         labels = Labels(np.arange(len(log_q), dtype=float))
         marginal = Finite(special.logsumexp(log_q, axis=1), labels)
         nuisance = replace(self, log_prior=log_q) if log_q.shape[1] > 1 else None
-        ratio = Ratio(marginal, labels, likelihood)
+        ratio = ExactRatio(marginal, labels, likelihood)
         return Belief(self.model, "the parameter", ratio, self._as_model_takes_it(log_q), nuisance)
 
     def _as_model_takes_it(self, logs: Array) -> Array:

@@ -16,6 +16,7 @@ from replicate.core.distributions.priors import read_normal_gamma
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check, LocationScaleCheck
 from replicate.core.inference.model import BaseModel
+from replicate.core.inference.parts import Part
 from replicate.core.models.marginals import Marginals
 from replicate.core.numerics.arrays import Real, exp, plain, quiet
 from replicate.core.numerics.coordinates import Shift
@@ -116,7 +117,7 @@ class NormalLocationScale(BaseModel):
         """(11), with its worst case RB₁(s²|V), which is (9) for the statistic s²."""
         s2, parameters = self.variance, formulas.variance_predictive(prior.centred_on(0.0), self.n)
         predictive = F.scaled(*parameters, of_root=invariant)
-        log_tail = plain(formulas.log_marginal_tail_probability(predictive, s2))
+        log_tail = plain(predictive.log_probability_no_denser(s2))
         log_worst = formulas.log_worst_case(self.sampling((0, s2), "variance"), predictive, s2)
         blind = "too small" if np.any(self.n <= 3 - invariant) else None  # the density peaks at 0
         return Check("the sample variance", s2, predictive, log_tail, log_worst, blind)
@@ -124,7 +125,7 @@ class NormalLocationScale(BaseModel):
     def _check_mean(self, prior: NormalGamma) -> Check:
         """(12), with its worst case (14)."""
         predictive, numbers = self.predictive(prior, "mean"), prior.centred_on(0.0)
-        log_tail = plain(formulas.log_conditional_tail_probability(predictive, self.mean))
+        log_tail = plain(predictive.log_probability_no_denser(self.mean))
         log_worst = formulas.log_conditional_worst_case(numbers, self.n, self.mean, self.variance)
         return Check("the sample mean", self.mean, predictive, log_tail, plain(log_worst))
 
@@ -160,14 +161,18 @@ class NormalLocationScale(BaseModel):
         prior, sample = read_normal_gamma(prior), (self.n, self.mean, self.variance)
         return Marginals.of(self, sample, prior, _choice("parameter", parameter)).update(prior)
 
-    def predictive_of(self, prior: object, part: str | None) -> Distribution:
-        """The same as `predictive`, by default of the mean."""
-        return self.predictive(prior, _choice("parameter", part or "mean"))
+    def update_about(self, parameter: str | None, prior: object) -> Belief:
+        """`update`, by default about the mean."""
+        return self.update(prior, "mean" if parameter is None else _choice("parameter", parameter))
 
-    def widened(self, prior: object, factor: float, part: str | None) -> NormalGamma:
+    def predictive_of(self, prior: object, part: Part) -> Distribution:
+        """The same as `predictive`, by default of the mean."""
+        return self.predictive(prior, _choice("parameter", part.parameter or "mean"))
+
+    def widened(self, prior: object, factor: float, part: Part) -> NormalGamma:
         """For the mean, tau2 times factor². For the variance, the shape and the rate over it."""
         prior = read_normal_gamma(prior)
-        if _choice("parameter", part or "mean") == "mean":
+        if _choice("parameter", part.parameter or "mean") == "mean":
             return replace(prior, tau2=prior.tau2 * factor**2)
         return replace(prior, shape=prior.shape / factor**2, rate=prior.rate / factor**2)
 

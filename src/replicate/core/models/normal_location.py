@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate import formulas
-from replicate.applied.models import model_check
 from replicate.core import arguments
 from replicate.core.display import counted, show
 from replicate.core.distributions.base import Distribution
@@ -65,14 +64,13 @@ class NormalLocation(SamplingModel):
     @classmethod
     def from_sample(cls, x: ArrayLike, sd: float | None = None) -> Self:
         """The model for the observations `x`, whose known standard deviation is `sd`."""
+        from replicate.applied.models import model_check
+
         x = arguments.sample(x)
         model = cls(len(x), x.mean(), sd)
-        return model._keeping(model_check.of_known_sd(x, arguments.single("sd", model.sd)))
-
-    @classmethod
-    def of_size(cls, n: int) -> Self:
-        """Refused, since a design needs `sd` too."""
-        raise ValueError("the design needs sd: give lambda n: rb.NormalLocation(n, sd=...)")
+        check = model_check.of_known_sd(x, arguments.single("sd", model.sd))
+        arguments.store(model, _model_check=check)
+        return model
 
     @property
     def observed(self) -> Real:

@@ -160,7 +160,8 @@ class Labels(Coordinate):
     discrete = True
 
     def __post_init__(self) -> None:
-        vars(self).update(low=float(self.values[0]), high=float(self.values[-1]))
+        object.__setattr__(self, "low", float(self.values[0]))
+        object.__setattr__(self, "high", float(self.values[-1]))
 
     def forward(self, value: Real) -> Real:
         position = np.searchsorted(self.values, value - 1e-12 * np.abs(value))

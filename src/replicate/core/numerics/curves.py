@@ -98,7 +98,7 @@ class Curve(Value, ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Table(Curve):
+class Heights(Curve):
     """A curve on the points 0, 1, …"""
 
     values: Array

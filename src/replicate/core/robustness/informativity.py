@@ -4,18 +4,19 @@ import numpy as np
 
 from replicate.core import arguments
 from replicate.core.distributions.base import Distribution
+from replicate.core.inference.conflict import THRESHOLD
 from replicate.core.inference.model import BaseModel, require_model
+from replicate.core.inference.parts import Part
 from replicate.core.numerics.arrays import quiet
 from replicate.core.numerics.multimodal import Multimodal
 from replicate.core.numerics.sets import Intervals
 
 
-@quiet
 def weak_informativity(
     model: BaseModel,
     base: object,
     other: object,
-    level: float = 0.05,
+    level: float = THRESHOLD,
     parameter: str | None = None,
 ) -> float:
     """The share of the conflicts expected under one prior that another prior would avoid.
@@ -45,9 +46,17 @@ def weak_informativity(
     """
     require_model(model)
     level = arguments.share("level", level)
-    first, second = (model.predictive_of(prior, parameter) for prior in (base, other))
+    return degree(model, base, other, level, Part.named(parameter or "prior"))
+
+
+@quiet
+def degree(model: BaseModel, base: object, other: object, level: float, part: Part) -> float:
+    """`weak_informativity`, by the check of one part of the prior."""
+    first, second = (model.predictive_of(prior, part) for prior in (base, other))
     arguments.single("a size or hyperparameter", first.u_spread + second.u_spread)
-    slack = 1e-9 * first.discrete  # so that rounding cannot decide a tail that equals the limit
+    slack = (
+        1e-9 if first.discrete else 0.0
+    )  # so that rounding cannot decide a tail that equals the limit
     density, height = _density_at_edge_of_region(first, 1 - level * (1 - slack))
     x = np.exp(first.u_log_probability_outside(density.above(height + density.tie)))
     if x > 1 - 1e-12:
@@ -72,6 +81,6 @@ def _density_at_edge_of_region(
     points = points[predictive.u_logpdf(points) > np.max(predictive.u_logpdf(points)) - 60]
     density = predictive.u_density_curve(points)
     members = predictive.u_smallest_level_set(density, content) & predictive.u_support
-    half = 0.5 * predictive.discrete  # a count is the middle of its cell
+    half = 0.5 if predictive.discrete else 0.0  # a count is the middle of its cell
     ends = np.clip([members.lows + half, members.highs - half], *coordinate.resolved)
     return density, density.inf(Intervals(*ends))

@@ -1,5 +1,6 @@
 """ε-contamination (Section 4 and Proposition 8). Throughout, ρ is m_Q(x)/m(x)."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -9,9 +10,9 @@ from replicate import formulas
 from replicate.core.distributions.mixture import Mixture
 from replicate.core.distributions.tabulated import on
 from replicate.core.inference.belief import Belief
-from replicate.core.inference.ratio import Ratio
+from replicate.core.inference.ratio import ExactRatio
 from replicate.core.numerics.arrays import Real
-from replicate.core.numerics.curves import Curve, Table
+from replicate.core.numerics.curves import Curve, Heights
 from replicate.core.numerics.multimodal import Multimodal
 from replicate.core.numerics.sets import Intervals
 from replicate.core.robustness.path import Contamination
@@ -53,14 +54,14 @@ class LinearContamination(Contamination):
         posterior = on(coordinate, Mixture.from_logs([start.posterior, end.posterior], log_weights))
         likelihood: Curve
         if coordinate.discrete:
-            likelihood = Table(np.asarray(function(start.likelihood.turns)))
+            likelihood = Heights(np.asarray(function(start.likelihood.turns)))
         else:
             marks = [start.likelihood.breakpoints, end.likelihood.breakpoints]
             marks += [on(coordinate, prior).u_breakpoints, posterior.u_breakpoints]
             likelihood = Multimodal.around(function, np.concatenate(marks))
         log_marginal = -formulas.log_contaminated_ratio(0.0, self._log_rho, epsilon)
-        ratio = Ratio(prior, coordinate, likelihood, (posterior, log_marginal))
-        return Belief(self.belief.model, self.belief.parameter, ratio)
+        ratio = ExactRatio(prior, coordinate, likelihood, (posterior, log_marginal))
+        return replace(self.belief, u_ratio=ratio, model_prior=None, nuisance=None)
 
     def _ratio_derivative(self, u: float) -> Real:
         """Proposition 3, 6 or 8, by which part of the prior moves."""

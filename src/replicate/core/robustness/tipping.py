@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from replicate.core.inference.belief import Belief
+from replicate.core.inference.parts import Part
 from replicate.core.inference.results import Interval
 from replicate.core.robustness.widening import FARTHEST, RUNGS, Search, Widening
 
@@ -20,31 +21,31 @@ class Width(NamedTuple):
     def conflicts(self, threshold: float) -> bool | None:
         """Whether any part of this prior conflicts with the data, if that can be told."""
         with suppress(ArithmeticError):
-            return bool(self.family.log_tail_probability(self.factor) <= np.log(threshold))
+            return self.family.conflicts(self.factor, threshold)
         return None
 
 
-def families(belief: Belief) -> dict[str, Widening]:
-    """Each part of the prior that can be varied alone, by name."""
+def families(belief: Belief) -> dict[Part, Widening]:
+    """Each part of the prior that can be varied alone."""
     with suppress(ArithmeticError):
-        return {part: Widening(belief, part=part) for part in belief._parts_to_widen}
+        return {part: Widening(belief, part=part) for part in belief.parts_to_widen}
     return {}
 
 
 def nearest(
-    parts: dict[str, Widening], hypothesis: float | Interval
-) -> tuple[Width | None, dict[str, Search]]:
+    parts: dict[Part, Widening], hypothesis: float | Interval
+) -> tuple[Width | None, dict[Part, Search]]:
     """The tipping point nearest 1 of any part, and how the search of each part ended."""
     best, reach, searches = None, FARTHEST, {}
-    for name, family in parts.items():
-        searches[name] = found = family.search(hypothesis, reach)
+    for part, family in parts.items():
+        searches[part] = found = family.search(hypothesis, reach)
         if found.factor and (distance := max(found.factor, 1 / found.factor)) <= reach:
             best, reach = Width(family, found.factor), distance * (1 - 1e-6)
     return best, searches
 
 
 def unrefuted(
-    parts: dict[str, Widening], hypothesis: float | Interval, start: float, threshold: float
+    parts: dict[Part, Widening], hypothesis: float | Interval, start: float, threshold: float
 ) -> Iterator[Width]:
     """Widths on the search's ladder that reverse the log ratio `start` and pass the check."""
     sides = [(family, power) for family in parts.values() for power in (1, -1)]

@@ -12,13 +12,14 @@ from replicate.core.display import from_log
 from replicate.core.distributions import priors
 from replicate.core.inference import hypotheses
 from replicate.core.inference.belief import Belief
-from replicate.core.inference.conflict import Check
+from replicate.core.inference.conflict import THRESHOLD, Check, is_conflict
 from replicate.core.inference.model import BaseModel, belief_of
+from replicate.core.inference.parts import WHOLE, Part
 from replicate.core.inference.results import Interval
 from replicate.core.numerics.arrays import Array, Function, Real, blockwise, exp, plain, quiet
 from replicate.core.numerics.roots import crossing
 from replicate.core.numerics.values import Value
-from replicate.core.robustness.informativity import weak_informativity
+from replicate.core.robustness.informativity import degree
 from replicate.core.robustness.widths import log_ratio_at_widths
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class Widening(Value):
     """
 
     belief: Belief
-    part: str
+    part: Part
 
     @quiet
     def __init__(
@@ -83,15 +84,17 @@ class Widening(Value):
         model: BaseModel | Belief,
         base: object = None,
         parameter: str | None = None,
-        part: str | None = None,
+        part: str | Part | None = None,
     ) -> None:
         belief = belief_of(model, base, parameter)
         belief.u_ratio.require_single("widening")
-        parts, prior = belief._parts_to_widen, belief.model_prior
-        default = next(iter(belief._choice), "both" if isinstance(prior, tuple) else "prior")
-        if part not in (None, default, *parts):
-            raise ValueError(f"part={part!r} is unknown: give one of {', '.join(parts)}")
-        vars(self).update(belief=belief, part=part or default)
+        parts = belief.parts_to_widen
+        default = belief.model.main_part(belief.choice) if belief.model else WHOLE
+        chosen = Part.named(part) if isinstance(part, str) else part or default
+        if chosen not in (default, *parts):
+            known = ", ".join(each.name for each in parts)
+            raise ValueError(f"part={part!r} is unknown: give one of {known}")
+        arguments.store(self, belief=belief, part=chosen)
         self.widened_prior(1.0)
 
     def prior(self, factor: float) -> object:
@@ -107,7 +110,7 @@ class Widening(Value):
         return self._log_ratio_at_most(value, widths)
 
     def _log_ratio_at_most(self, value: float | Interval, widths: Real) -> Real:
-        if self.part == "prior" and self.belief.model:
+        if self.part == WHOLE and self.belief.model:
             together = partial(log_ratio_at_widths, self.belief.u_ratio, value)
             return plain(blockwise(together, widths, block=256))
 
@@ -135,7 +138,7 @@ class Widening(Value):
         return found.factor
 
     @quiet
-    def repair(self, threshold: float = 0.05) -> "Repair":
+    def repair(self, threshold: float = THRESHOLD) -> "Repair":
         """The nearest width at which this part of the prior no longer conflicts with the data.
 
         It may be narrower, since a vague prior can conflict by piling its weight at the extremes.
@@ -234,24 +237,30 @@ class Widening(Value):
         return f"has no answer ({str(error).partition('. ')[0]})"
 
     def widened_prior(self, factor: float) -> object:
+        """`prior`, as the model takes it."""
         if self.belief.model is None:
             return self.belief.u_ratio.widened_prior(factor)
-        model, prior = self.belief._source()
+        model, prior = self.belief.source()
         return model.widened(prior, factor, self.part)
 
     @quiet
-    def log_tail_probability(self, factor: float, part: str = "") -> float:
+    def log_tail_probability(self, factor: float, part: Part = WHOLE) -> float:
         """The least log tail probability at this factor, of one part of the prior or of all."""
         if factor not in self._known_checks:
-            model, unchanged = self.belief._source()[0], self.belief._checks
+            model, unchanged = self.belief.source()[0], self.belief.checks
             changed = {} if factor == 1 else model.check_part(self.widened_prior(factor), self.part)
             self._known_checks[factor] = unchanged | changed
-        own = part.removeprefix("both").strip()
-        checks = (check for name, check in self._known_checks[factor].items() if own in name)
-        return min(float(check.log_tail_probability) for check in checks)
+        checks = self._known_checks[factor]
+        return min(
+            float(checks[each].log_tail_probability) for each in checks if part.includes(each)
+        )
+
+    def conflicts(self, factor: float, threshold: float, part: Part = WHOLE) -> bool:
+        """Whether the prior at this factor conflicts with the data, in one part or in any."""
+        return bool(is_conflict(self.log_tail_probability(factor, part), threshold))
 
     @cached_property
-    def _known_checks(self) -> dict[float, dict[str, Check]]:
+    def _known_checks(self) -> dict[float, dict[Part, Check]]:
         """The checks by factor, which the searches, the repair and the figure share."""
         return {}
 
@@ -280,8 +289,8 @@ class Repair(Value):
     @property
     def degree(self) -> float:
         """Its degree of weak informativity, relative to the original: see `weak_informativity`."""
-        model, base = self.family.belief._source()
-        return weak_informativity(model, base, self.prior, self.threshold, self.family.part)
+        model, base = self.family.belief.source()
+        return degree(model, base, self.prior, self.threshold, self.family.part)
 
     def __repr__(self) -> str:
         return f"Repair(factor={self.factor:.4g}, prior={priors.label(self.prior)})"

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from replicate.applied.commands.datafile.layout import (
+    MISSING_CODES,
     OUTCOMES,
     cell_at,
     find_decimal,
     fold,
     listed,
-    missing_codes,
 )
 from replicate.applied.commands.datafile.table import Table
 
@@ -42,7 +42,7 @@ class Cells:
         decimal: str | None,
     ) -> None:
         self.table, self.kind, self.success = table, kind, success
-        codes = {*missing_codes(), *missing}
+        codes = {*MISSING_CODES, *missing}
         self.missing = set(map(fold, codes))
         self.outcomes: tuple[
             str, ...

@@ -4,7 +4,6 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -21,12 +20,11 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-@cache
-def missing_codes() -> frozenset[str]:
-    """pandas' own, and the full stop of SAS and Stata. "None" is too often a real label."""
-    from pandas._libs.parsers import STR_NA_VALUES  # type: ignore[import-not-found, unused-ignore]
-
-    return frozenset({*STR_NA_VALUES, "."} - {"None"})
+# The codes that pandas documents, and the full stop of SAS and Stata. "None" is too often a label.
+MISSING_CODES = frozenset(
+    {"", ".", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "NaN", "nan", "-NaN", "-nan"}
+    | {"#NA", "#N/A", "#N/A N/A", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
+)
 
 
 def find_separator(lines: list[str], decimal: str | None) -> str:
@@ -91,7 +89,7 @@ def find_only(head: list[Row]) -> tuple[Row, int]:
             f"line {above[0].line}: {words[0][:40]!r} looks like a title above the header on line "
             f"{above[-1].line}: delete it, or name the column with --column"
         )
-    others = set(map(fold, rest)) - set(map(fold, missing_codes()))
+    others = set(map(fold, rest)) - set(map(fold, MISSING_CODES))
     if above:  # above a single label, a word may be the other label
         doubt = len(others) == 1 and _is_name(*others)
         doubt = doubt or not _is_name(first) or bool(re.search(r"\b\d", first))
@@ -140,12 +138,13 @@ def used_width(row: Row) -> int:
 
 def listed(cells: list[str]) -> str:
     """The first few cells, for a message."""
-    return ", ".join(repr(cell[:40]) for cell in cells[:12]) + ", ..." * (len(cells) > 12)
+    shown = ", ".join(repr(cell[:40]) for cell in cells[:12])
+    return f"{shown}, ..." if len(cells) > 12 else shown
 
 
 def _is_code(cell: str) -> bool:
     """Whether it is a usual outcome, or stands for a missing value."""
-    return fold(cell) in {*map(fold, missing_codes()), *sum(OUTCOMES, ())}
+    return fold(cell) in {*map(fold, MISSING_CODES), *sum(OUTCOMES, ())}
 
 
 def _is_name(cell: str) -> bool:

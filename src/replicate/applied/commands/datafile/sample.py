@@ -164,7 +164,7 @@ def _as_text(data: str | Path, sheet: str | None) -> Iterator[tuple[Path, str | 
             copy = Path(folder, "copy")
             if path.suffix.lower() in WORKBOOKS:
                 sheet, *others = _copy_sheet(path, sheet, copy)
-                hint = f"; --sheet also takes {listed(others)}" * bool(others)
+                hint = f"; --sheet also takes {listed(others)}" if others else ""
                 source = f"{data} (sheet {sheet!r}{hint})"
                 yield copy, sheet
             elif sheet is not None:

@@ -74,7 +74,7 @@ def _labels_that_stand_out(rows: dict[int, Row], skipped: int) -> tuple[set[int]
     odd, new = set[int](), set[int]()
     for column in {*range(max((len(row.cells) for row in rows.values()), default=0))} - {skipped}:
         cells = {i: fold(cell_at(row, column)) for i, row in rows.items()}
-        forms = {i: kernel_class(cell) for i, cell in cells.items()}
+        forms = {i: _form(cell) for i, cell in cells.items()}
         early = Counter(list(forms.values())[: max(len(forms) // 2, 3)])
         usual, times = early.most_common(1)[0]
         repeats = Counter(cells.values())
@@ -88,10 +88,10 @@ def _labels_that_stand_out(rows: dict[int, Row], skipped: int) -> tuple[set[int]
     return odd, new
 
 
-def kernel_class(cell: str) -> str:
+def _form(cell: str) -> str:
     """Whether a cell is blank, a number, a code with digits in it, or words."""
     if not cell or NUMBER.fullmatch(cell):
-        return "9" * bool(cell)
+        return "9" if cell else ""
     return "a9" if re.fullmatch(r"\S*\d\S*", cell) else "a"
 
 
@@ -117,7 +117,9 @@ def refuse_table_of_counts(table: Table, outcomes: bool) -> None:
         distinct = len({*zip(*labels, strict=True)}) == len(rows)
         full = outcomes and math.prod(len({*other}) for other in labels) <= 2 * len(rows)
         if distinct and (full or fold(name) in FREQUENCIES):
-            trials = f", --trials {name!r} if it is the trials behind each count" * outcomes
+            trials = (
+                f", --trials {name!r} if it is the trials behind each count" if outcomes else ""
+            )
             raise ValueError(
                 f"this looks like a table of counts: add --count {name!r} if that is how often "
                 f"each row occurs{trials}, or --count 1 if each row is one observation"

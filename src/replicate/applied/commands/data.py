@@ -4,9 +4,9 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
-import replicate as rb
-from replicate.applied.commands._options import MODELS, Entry, given
 from replicate.applied.commands.datafile import Sample, read_sample
+from replicate.applied.commands.entries import MODELS, Entry, given
+from replicate.applied.models.estimate import Estimate
 from replicate.applied.report.report import Section
 from replicate.core.display import counted
 from replicate.core.inference.model import BaseModel
@@ -21,7 +21,6 @@ COLUMNS = {
 }
 FILE_OPTIONS: tuple[str, ...] = ("column", "decimal", "success", "minus", "with", "by", "groups")
 FILE_OPTIONS += ("count", "trials", "failures", "missing", "sheet")
-OPTIONAL = ("n2", "df", "log", "interval", "level")
 
 
 def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
@@ -29,17 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
     summary = parser.add_argument_group(f"the data, as summary statistics{twice}")
     for name, meaning in entry.statistics.items():
         summary.add_argument(f"--{name}", type=float, nargs=1 if entry.joint else "+", help=meaning)
-    if entry.model is rb.TTest:
-        summary.add_argument("--n2", type=float, help="the size of the second group")
-    if entry.model is rb.Estimate:
-        ends = "a confidence interval, in place of --se"
-        summary.add_argument("--interval", type=float, nargs=2, metavar=("LOW", "HIGH"), help=ends)
-        summary.add_argument("--level", type=float, help="that of the interval (default 0.95)")
-        summary.add_argument("--df", type=float, help="the degrees of freedom (default infinite)")
-        ratio = "it is a hazard, odds or rate ratio, and so are the prior and the hypothesis"
-        summary.add_argument("--log", action="store_const", const=True, help=ratio)
-    if entry.model is rb.NormalLocationScale:
-        summary.add_argument("--sd", type=_refuse_sd, help=argparse.SUPPRESS)
+    for name, settings in entry.summary_options.items():
+        summary.add_argument(f"--{name}", **settings)
 
     file = parser.add_argument_group("or from a file")
     file.add_argument(
@@ -60,9 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
         "--missing", nargs="+", metavar="CODE", help="codes for a missing value, beside NA"
     )
     file.add_argument("--sheet", metavar="NAME", help="a workbook's sheet (default the first)")
-    if entry.model is rb.TTest:
-        origin = "the mean or difference, in the data's units, that stands for no effect"
-        file.add_argument("--test-value", type=float, metavar="VALUE", help=origin)
+    for name, settings in entry.file_options.items():
+        file.add_argument(f"--{name}", **settings)
     file.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or , if in doubt")
 
 
@@ -71,7 +60,7 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Section]:
     entry = MODELS[arguments.model]
     if arguments.data is None:
         return _from_statistics(arguments, entry), Section()
-    if summary := given(arguments, *entry.statistics, *OPTIONAL):
+    if summary := given(arguments, *entry.statistics, *entry.summary_options):
         raise ValueError(f"--{next(iter(summary))} and --data both give the data: use one of them")
     options = given(arguments, *FILE_OPTIONS)
     if len(options.get("groups", ())) > 2:
@@ -82,23 +71,26 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Section]:
     options["paired"] = options.pop("with", None)
     sample = read_sample(arguments.data, kind=entry.cells, **options)
     try:
-        return _from_sample(arguments, entry, sample), _account(arguments, sample)
+        return entry.from_sample(entry.model, sample, arguments), _account(arguments, sample)
     except ValueError as error:
         raise ValueError(f"{_source(arguments)}: {error}") from None
 
 
 def _from_statistics(arguments: argparse.Namespace, entry: Entry) -> list[BaseModel]:
     """One model for each value given to the summary options."""
-    if stray := given(
-        arguments, *FILE_OPTIONS, "test_value", *["exposure"] * (entry.model is rb.Estimate)
-    ):
+    for_a_file = [
+        *FILE_OPTIONS,
+        *entry.columns,
+        *(name.replace("-", "_") for name in entry.file_options),
+    ]
+    if stray := given(arguments, *(name for name in for_a_file if name not in entry.totals)):
         raise ValueError(
             f"--{next(iter(stray)).replace('_', '-')} describes a file: add --data FILE"
         )
-    known = given(arguments, "sd", *OPTIONAL)
+    known = given(arguments, *entry.known, *entry.summary_options)
     if "interval" in known or "level" in known:
         return [_from_interval(arguments, **known)]
-    needed = [*entry.statistics, *["exposure"] * (entry.model is rb.Poisson)]
+    needed = [*entry.statistics, *entry.totals]
     summary = given(arguments, *needed)
     if missing := [f"--{name}" for name in needed if name not in summary]:
         raise ValueError(f"the data are incomplete: add {' and '.join(missing)}, or --data FILE")
@@ -115,48 +107,34 @@ def _from_statistics(arguments: argparse.Namespace, entry: Entry) -> list[BaseMo
 
 def _from_interval(
     arguments: argparse.Namespace, interval: list[float] | None = None, **known: Any
-) -> rb.Estimate:
+) -> Estimate:
     """The interval gives the standard error, and the estimate too unless that was given."""
     if interval is None or arguments.se:
         raise ValueError("give either --se, or --interval LOW HIGH with its --level")
-    model = rb.Estimate.from_interval(interval[0], interval[1], **known)
+    model = Estimate.from_interval(interval[0], interval[1], **known)
     if arguments.estimate and not interval[0] < arguments.estimate[0] < interval[1]:
         raise ValueError("--estimate lies outside --interval: correct one of them")
     return replace(model, value=arguments.estimate[0]) if arguments.estimate else model
-
-
-def _from_sample(arguments: argparse.Namespace, entry: Entry, sample: Sample) -> list[BaseModel]:
-    """One model for each group that was read from the file, or one for both."""
-    values, beside = zip(*((group.values, group.beside) for group in sample.groups), strict=True)
-    if entry.model is rb.TTest:
-        return [rb.TTest.from_sample(*values, **given(arguments, "test_value"))]
-    if entry.model is rb.Estimate:
-        exposure = beside[0] if len(values) == 1 or beside[0] is None else beside
-        by: Any = arguments.compare if values[1:] and arguments.compare else "difference"
-        second = values[1] if values[1:] else None
-        return [rb.Estimate.from_sample(values[0], second, by, exposure)]
-    known = given(arguments, "sd")
-    columns = [
-        [x] if other is None else [x, other] for x, other in zip(values, beside, strict=True)
-    ]
-    return [entry.model.from_sample(*each, **known) for each in columns]
 
 
 def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
     """The sentences that say what was read, what was left out, and which group is first."""
     section, count = Section(), sum(len(group.values) for group in sample.groups)
     minus, paired = (getattr(arguments, name, None) for name in ("minus", "with"))
-    source = _source(arguments) + f" (sheet {sample.sheet!r})" * bool(sample.sheet)
-    noun = (
-        "row" if given(arguments, "trials", "failures") else "pair" if minus or paired else "value"
-    )
-    header = f"below the header {sample.column!r} on line {sample.header_line}"
+    source = _source(arguments)
+    if sample.sheet:
+        source += f" (sheet {sample.sheet!r})"
+    noun = "pair" if minus or paired else "value"
+    if given(arguments, "trials", "failures"):
+        noun = "row"
+    header = "which has no header"
+    if sample.header_line:
+        header = f"below the header {sample.column!r} on line {sample.header_line}"
+    left_out = ""
+    if sample.missing:
+        left_out = f", and left out {counted(sample.missing, 'row')} with a missing cell"
     section.say(
-        f"Read {counted(count, noun)} from {source}, "
-        f"{header if sample.header_line else 'which has no header'}"
-        + f", and left out {counted(sample.missing, 'row')} with a missing cell"
-        * bool(sample.missing)
-        + ".",
+        f"Read {counted(count, noun)} from {source}, {header}{left_out}.",
         values_read=count,
         values_missing=sample.missing,
         column=sample.column,
@@ -166,7 +144,8 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
     if arguments.count not in (None, "1"):
         section.add(f"Each row was counted as many times as {arguments.count!r} says.")
     for word, label in zip(("success", "failure"), reversed(sample.outcomes), strict=False):
-        section.add(f"A {word} is {label!r}." * bool(label))
+        if label:
+            section.add(f"A {word} is {label!r}.")
     if len(sample.groups) == 1 and sample.groups[0].label:
         section.add(f"Only the group {sample.groups[0].label!r} was used.")
     if len(sample.groups) == 2:
@@ -175,7 +154,7 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
             f"The first group is {first!r}, and the second {second!r}.", groups=[first, second]
         )
     if others := [f"{name!r} ({rows:,})" for name, rows in sample.other_groups.items()]:
-        more = f" and {len(others) - 5:,} more" * (len(others) > 5)
+        more = f" and {len(others) - 5:,} more" if len(others) > 5 else ""
         section.add(
             f"Other groups were left out: {', '.join(others[:5])}{more}.",
             values_in_other_groups=sum(sample.other_groups.values()),
@@ -199,7 +178,3 @@ def outcome(arguments: argparse.Namespace, column: str | None) -> str:
 
 def _source(arguments: argparse.Namespace) -> str:
     return "standard input" if arguments.data == "-" else str(arguments.data)
-
-
-def _refuse_sd(_: str) -> None:
-    raise argparse.ArgumentTypeError("give the sample's --variance, which is the sd squared")

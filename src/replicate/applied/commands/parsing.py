@@ -81,7 +81,7 @@ def _distribution(name: str, text: str) -> object:
         listed = ", ".join(f"{key} = {value:g}" for key, value in given.items())
         raise ValueError(f"{name} does not allow {listed}: check the signs and the order")
     if (loc := given.get("loc")) and "scale" not in given and not re.search(r"loc\s*=", text):
-        rate = f" (for a rate, scale={1 / loc:.10g})" * (name in ("gamma", "expon"))
+        rate = f" (for a rate, scale={1 / loc:.10g})" if name in ("gamma", "expon") else ""
         raise ValueError(
             f"is {loc:g} a location or a scale? Write loc={loc:g} or scale={loc:g}{rate}"
         )

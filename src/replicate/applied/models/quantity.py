@@ -1,0 +1,82 @@
+"""What a parameter measures in the user's own study: in which groups, and in what units."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+from replicate.core.inference.model import BaseModel
+from replicate.core.inference.parts import GROUPS
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """What a parameter is about. The model gives most of it, and the user the names.
+
+    Attributes
+    ----------
+    measure
+        What one group has, such as "the mean".
+    contrast
+        For two groups, "difference", "ratio" or "odds_ratio".
+    samples
+        Each group's data in words.
+    names, outcome
+        What the two groups are called, and what was measured or counted.
+    standardised, origin, sd
+        Whether the parameter is an effect size, (measure − origin)/sd, and those two if known.
+    """
+
+    measure: str
+    contrast: str = ""
+    samples: tuple[str, ...] = ()
+    names: tuple[str, str] = GROUPS
+    outcome: str = ""
+    standardised: bool = False
+    origin: float = 0.0
+    sd: float | None = None
+
+    @property
+    def name(self) -> str:
+        """Such as "the difference in the mean of gain (drug less placebo)"."""
+        return "the effect size in standard deviations" if self.standardised else self.in_own_units
+
+    @property
+    def no_effect(self) -> float | None:
+        """The value that stands for no difference or no effect, if there is one."""
+        if self.contrast.endswith("ratio"):
+            return 1.0
+        return 0.0 if self.contrast or self.standardised else None
+
+    @property
+    def measured(self) -> str:
+        """What one group has, with its outcome: "the rate of falls"."""
+        if not self.outcome:
+            return self.measure
+        return f"{self.measure.replace('success ', '')} of {self.outcome}"
+
+    @property
+    def in_own_units(self) -> str:
+        """The parameter, or for an effect size what it measures, in the data's own units."""
+        first, second = self.names
+        noun, of, outcome = self.measured.partition(" of ")
+        plural = f"{noun}s".replace("ys", "ies") + of + outcome
+        return {
+            "": self.measured,
+            "difference": f"the difference in {self.measured} ({first} less {second})",
+            "ratio": f"the ratio of {plural} ({first} over {second})",
+            "odds_ratio": f"the odds ratio of {self.outcome or 'success'} ({first} over {second})",
+        }[self.contrast]
+
+
+class Described(BaseModel):
+    """A model that knows more of its parameter than the name."""
+
+    @property
+    @abstractmethod
+    def quantity(self) -> Quantity: ...
+
+    def full_name(self, parameter: str) -> str:
+        return self.quantity.name
+
+
+def quantity_of(model: BaseModel | None, parameter: str) -> Quantity:
+    return model.quantity if isinstance(model, Described) else Quantity(parameter)

@@ -1,0 +1,71 @@
+"""A hypothesis and its rivals, in the user's own terms."""
+
+import math
+
+from replicate.applied.models.quantity import Quantity
+from replicate.core.display import show
+from replicate.core.inference.results import Interval
+
+
+def claim(quantity: Quantity, hypothesis: float | Interval) -> str:
+    """The hypothesis as a clause, such as "the rate of falls is above 2"."""
+    is_null = quantity.no_effect is not None and boundary(hypothesis) == quantity.no_effect
+    if is_null and quantity.contrast and not quantity.origin:
+        first, second = (f"the {name} group" for name in quantity.names)
+        if not isinstance(hypothesis, Interval):
+            return f"{quantity.measured} is the same in {first} and {second}"
+        side = "higher" if hypothesis.high == math.inf else "lower"
+        return f"{quantity.measured} is {side} in {first} than in {second}"
+    if not quantity.standardised:
+        return f"{quantity.in_own_units} is {_position(hypothesis)}"
+    unit, about = ("", "") if is_null else (" standard deviations", "about ")
+    clause = f"the effect size is {_position(hypothesis)}{unit}"
+    if quantity.sd is None:
+        return clause
+    in_units = _position(hypothesis, quantity.origin, quantity.sd, about)
+    return f"{clause}, so that {quantity.in_own_units} is {in_units}"
+
+
+def value(quantity: Quantity, number: float) -> str:
+    """One value as the rival of a hypothesis, such as "no difference"."""
+    if number == quantity.no_effect and not quantity.origin:
+        return "no difference" if quantity.contrast else "no effect"
+    return f"a value of exactly {number:.15g}"
+
+
+def opposite(quantity: Quantity, hypothesis: float | Interval) -> str:
+    """Everything that the hypothesis leaves out."""
+    end = boundary(hypothesis)
+    if not isinstance(hypothesis, Interval):
+        return "the prior's other values"
+    if end is None:
+        return "a value outside that range"
+    if end == quantity.no_effect:
+        return f"{'a difference' if quantity.contrast else 'an effect'} in the other direction"
+    return f"a value {'below' if hypothesis.high == math.inf else 'above'} {end:.15g}"
+
+
+def boundary(hypothesis: float | Interval) -> float | None:
+    """The value itself, or the finite end of a one-sided hypothesis."""
+    if not isinstance(hypothesis, Interval):
+        return hypothesis
+    ends = [end for end in (hypothesis.low, hypothesis.high) if math.isfinite(end)]
+    return ends[0] if len(ends) == 1 else None
+
+
+def _position(
+    hypothesis: float | Interval, origin: float = 0, unit: float = 1, about: str = ""
+) -> str:
+    """Such as "3", "above 3" or "from 3 to 4"."""
+
+    def text(value: float) -> str:
+        moved = origin + unit * value
+        return f"{about}{show(moved, unit / 10)}" if about else f"{moved:.15g}"
+
+    if not isinstance(hypothesis, Interval):
+        return text(hypothesis)
+    if hypothesis.high == math.inf:
+        return f"above {text(hypothesis.low)}"
+    if hypothesis.low == -math.inf:
+        return f"below {text(hypothesis.high)}"
+    return f"from {text(hypothesis.low)} to {text(hypothesis.high)}"
