@@ -59,6 +59,17 @@ def test_python_examples(page):
     assert doctest.DocTestRunner(optionflags=FLAGS, verbose=False).run(test).failed == 0
 
 
+def test_the_script_for_the_small_library_prints_what_its_page_shows(capsys):
+    page = dict(blocks(ROOT / "docs" / "library.md"))
+    exec(page["py"], {})
+    assert capsys.readouterr().out == page["text"]
+    assert re.findall(r"^(?:from|import) .*", page["py"], re.MULTILINE) == [
+        "from math import exp",
+        "from scipy import stats",
+        "from replicate import formulas",
+    ]
+
+
 @pytest.mark.parametrize(("command", "expected"), list(commands()))
 def test_command(command, expected, capsys):
     try:

@@ -11,6 +11,7 @@ subtrees:
   - caption: Guides
     entries:
       - file: docs/reproducing
+      - file: docs/library
       - file: docs/tutorial
       - file: docs/trial
       - file: docs/regression

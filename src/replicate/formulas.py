@@ -1,11 +1,12 @@
-"""The formulas of both papers, in the papers' own order. The rest of the library calls these.
+"""The formulas of both papers, in the papers' own order. They need only NumPy and SciPy.
 
 1. Al-Labadi and Evans, *Optimal Robustness Results for Some Bayesian Procedures and the
    Relationship to Prior-Data Conflict*, numbered as in arXiv:1504.06898.
 2. *On robustness of the relative belief ratio and the strength of its evidence with respect to the
    geometric contamination prior*.
 
-Where a paper has a misprint, the function computes what is true and its docstring says so.
+Where a paper has a misprint, the function computes what is true and its docstring says so. A
+distribution is any of SciPy's, continuous or discrete, frozen or new-style.
 
 Under conflict these numbers outgrow floating point, so most are held as logs: `log_rb` is the log
 of RB, a quotient is a difference, and `np.logaddexp` is a sum. A derivative can be negative, so it
@@ -24,24 +25,16 @@ q, Q, ε    another prior's density and probability, and the weight that it is g
 
 from collections.abc import Callable, Iterable
 from functools import reduce
-from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import optimize, special
 
 Real: TypeAlias = float | NDArray[np.floating]
-Function = TypeVar("Function", bound=Callable[[Real], Real])
-
-
-class Distribution(Protocol):
-    """What the formulas ask of the distribution of a statistic."""
-
-    def logpdf(self, x: Real) -> Real:
-        """The log density, or for a count the log probability."""
-
-    def log_probability_no_denser(self, than: Real) -> Real:
-        """The log probability of all the values whose density is at most that of `than`."""
+Function: TypeAlias = Callable[[Any], Any]
+Distribution: TypeAlias = Any
 
 
 # ---- Sections 1 and 2: relative belief -----------------------------------------------------------
@@ -52,20 +45,54 @@ def log_ratio(log_m_given_psi: Real, log_m: Real) -> Real:
     return log_m_given_psi - log_m
 
 
+def log_relative_belief(posterior: Distribution, prior: Distribution, psi: Real) -> Real:
+    """(1) again, from the two densities of ψ: RB(ψ) = π(ψ|x)/π(ψ)."""
+    return _log_density(posterior, psi) - _log_density(prior, psi)
+
+
 def log_ratio_of_set(log_posterior_probability: Real, log_prior_probability: Real) -> Real:
     """(2): RB(A) = Π(A|x)/Π(A) for a set A. As A shrinks to the value ψ, this tends to (1)."""
     return log_posterior_probability - log_prior_probability
 
 
-def log_strength(
-    log_rb: Function, psi_0: Real, log_posterior_no_higher: Callable[[Function, Real], Real]
-) -> Real:
+def credible_region(
+    log_rb: Function, posterior: Distribution, gamma: float = 0.95
+) -> list[tuple[float, float]]:
+    """The smallest set {RB(ψ) ≥ c} with a posterior probability of at least γ, as intervals.
+
+    `log_rb` gives log RB at an array of values. On a discrete space each interval is one value.
+    Corrected: where a set has exactly γ, the printed cut-off takes in the next level too.
+    """
+    if not 0.01 <= gamma <= 0.999999:
+        raise ValueError(f"gamma={gamma} is not allowed: give a number from 0.01 to 0.999999")
+    median = float(_quantiles(posterior, 0.5))
+    if _is_discrete(posterior):
+        counts, log_masses, tie = _likely_counts(posterior, median)
+        heights = log_rb(counts)
+        order = np.argsort(-heights)
+        last = np.searchsorted(np.exp(log_masses[order]).cumsum(), gamma - tie)
+        return [(k, k) for k in counts[heights >= heights[order[last]] - tie].tolist()]
+
+    def region(log_c: float) -> list[tuple[float, float]]:
+        return _intervals_where(lambda psi: log_rb(psi) >= log_c, posterior, near=median)
+
+    def surplus(log_c: float) -> float:
+        return float(np.exp(_log_probability(posterior, region(log_c))) - gamma)
+
+    heights = log_rb(_quantiles(posterior, np.linspace(1e-9, 1 - 1e-9, 1000)))
+    heights = heights[np.isfinite(heights)]
+    return region(optimize.brentq(surplus, heights.min(), heights.max()))
+
+
+def log_strength(log_rb: Function, psi_0: Real, posterior: Distribution) -> Real:
     """(3): the strength of the evidence about ψ₀ is Π(RB(ψ) ≤ RB(ψ₀) | x).
 
-    `log_rb` is a function of ψ, and `log_posterior_no_higher(f, ψ₀)` gives the log posterior
-    probability that f(ψ) ≤ f(ψ₀).
+    `log_rb` gives log RB at an array of values. In place of the posterior, a function of `log_rb`
+    and ψ₀ may give that log probability by a method of its own.
     """
-    return log_posterior_no_higher(log_rb, psi_0)
+    if callable(posterior) and not hasattr(posterior, "support"):
+        return np.asarray(posterior(log_rb, psi_0))[()]
+    return log_probability_no_higher(posterior, log_rb, than=psi_0)
 
 
 # ---- Section 3: every contamination of the prior at once -----------------------------------------
@@ -185,12 +212,14 @@ def log_tail_probability(predictive: Distribution, t: Real) -> Real:
 
     It is the prior's chance of data at least as surprising as these. A small one is a conflict.
     """
-    return predictive.log_probability_no_denser(than=t)
+    if hasattr(predictive, "log_probability_no_denser"):  # one of `replicate`'s, for any size
+        return np.asarray(predictive.log_probability_no_denser(t))[()]
+    return log_probability_no_higher(predictive, lambda x: _log_density(predictive, x), than=t)
 
 
 def log_worst_case(sampling_at_mle: Distribution, predictive: Distribution, t: Real) -> Real:
     """(9): the largest ρ of any Q is f(t|θ̂)/m(t), which is RB at the estimate θ̂."""
-    return log_ratio(sampling_at_mle.logpdf(t), predictive.logpdf(t))
+    return log_ratio(_log_density(sampling_at_mle, t), _log_density(predictive, t))
 
 
 # Example 1: x̄ is N(μ, se²), where the paper has se² = 1/n, and the prior is μ ~ N(μ₀, σ₀²).
@@ -214,7 +243,7 @@ def log_marginal_ratio(predictive_q: Distribution, predictive: Distribution, t: 
 
         ρ = √(v₀/v₁) · exp{−½ [(x̄ − μ₁)²/v₁ − (x̄ − μ₀)²/v₀]}
     """
-    return predictive_q.logpdf(t) - predictive.logpdf(t)
+    return _log_density(predictive_q, t) - _log_density(predictive, t)
 
 
 # Example 2: t is binomial(n, θ), and the prior is θ ~ beta(α₀, β₀).
@@ -236,14 +265,11 @@ def log_beta_predictive(alpha_0: Real, beta_0: Real, n: Real, t: Real) -> Real:
 # A prior in two parts, π₁(θ₁) π₂(θ₂|θ₁). V is a statistic whose distribution depends on θ₁ alone.
 
 
-def log_marginal_tail_probability(predictive_of_v: Distribution, v: Real) -> Real:
-    """(11): M(m(V) ≤ m(v)), which checks π₁. It is (8) for V, and is read first."""
-    return log_tail_probability(predictive_of_v, v)
+# (11) checks π₁, and is read first. It is (8) for V: M(m(V) ≤ m(v)).
+log_marginal_tail_probability = log_tail_probability
 
-
-def log_conditional_tail_probability(predictive_given_v: Distribution, t: Real) -> Real:
-    """(12): M(m(T|v) ≤ m(t|v) | v), which checks π₂. It is (8) for T given V = v."""
-    return log_tail_probability(predictive_given_v, t)
+# (12) checks π₂. It is (8) for T given V = v: M(m(T|v) ≤ m(t|v) | v).
+log_conditional_tail_probability = log_tail_probability
 
 
 def log_factored_marginal_ratio(log_rho_given_v: Real, log_rho_of_v: Real) -> Real:
@@ -295,6 +321,15 @@ def normal_gamma_posterior(prior: NormalGamma, n: Real, x_bar: Real, s2: Real) -
 def _terms_of_beta(prior: NormalGamma, n: Real, x_bar: Real, s2: Real) -> tuple[Real, Real]:
     """The two terms of β(x̄, s²) = {β₀ + (n − 1)s²/2} + n(x̄ − μ₀)²/{2(nτ₀² + 1)}."""
     return prior.beta + (n - 1) * s2 / 2, n * (x_bar - prior.mu) ** 2 / (2 * (n * prior.tau2 + 1))
+
+
+def mean_marginal(normal_gamma: NormalGamma) -> tuple[Real, Real, Real]:
+    """Example 3: on its own, μ is mu + √(tau2 · β/α) t(2α), before the data or after.
+
+    The degrees of freedom, the centre and the scale. On its own, σ² is inverse gamma(α, scale β).
+    """
+    mu, tau2, alpha, beta = normal_gamma
+    return 2 * alpha, mu, (tau2 * beta / alpha) ** 0.5
 
 
 def variance_predictive(prior: NormalGamma, n: Real) -> tuple[Real, Real, Real]:
@@ -359,9 +394,108 @@ def log_breakdown(log_rb: Real, log_r_least: Real, log_r_most: Real) -> Real:
     return log_distance(log_rb, 0.0) - log_distance(log_r, 0.0)
 
 
+# ---- The probability of a level set, which is what (3), (8), (11) and (12) all are ---------------
+
+
+def log_probability_no_higher(distribution: Distribution, log_f: Function, than: Real) -> Real:
+    """The log probability that f(X) ≤ f(than), when X has this distribution.
+
+    For a count, add up the masses at which that holds. Otherwise find the intervals on which it
+    does, and add up their probabilities.
+    """
+    if np.ndim(than):
+        return np.array(
+            [log_probability_no_higher(distribution, log_f, x) for x in np.asarray(than)]
+        )
+    if np.ndim(level := log_f(than)) or np.isnan(level):
+        raise ValueError(f"there is no single value at {than}: give one valid distribution")
+    if _is_discrete(distribution):
+        counts, log_masses, tie = _likely_counts(distribution, float(than))
+        return min(float(special.logsumexp(log_masses[log_f(counts) <= level + tie])), 0.0)
+    intervals = _intervals_where(lambda x: ~(log_f(x) > level), distribution, near=float(than))
+    return _log_probability(distribution, intervals)
+
+
+@np.errstate(all="ignore")
+def _intervals_where(
+    holds: Function, distribution: Distribution, near: float
+) -> list[tuple[float, float]]:
+    """The intervals of the support on which a condition holds.
+
+    It is tried at a thousand quantiles, and at every power of 2 from `near` and from each end.
+    Where it changes between two neighbours, bisection finds the place.
+    """
+    (low, high), steps = distribution.support(), 2.0 ** np.arange(-1000, 500)
+    bulk = _quantiles(distribution, np.linspace(0, 1, 1001))
+    grid = np.unique(np.r_[bulk, near, near - steps, near + steps, low + steps, high - steps])
+    grid = grid[(low < grid) & (grid < high)]
+    held = holds(grid)
+    changes = np.flatnonzero(np.diff(held))
+    left, right = grid[changes], grid[changes + 1]
+    for _ in range(64):
+        middle = (left + right) / 2
+        like_left = holds(middle) == held[changes]
+        left, right = np.where(like_left, middle, left), np.where(like_left, right, middle)
+    edges = np.r_[low, np.where(held[changes], left, right), high].tolist()
+    return list(pairwise(edges))[0 if held[0] else 1 :: 2]
+
+
+@np.errstate(all="ignore")
+def _log_probability(distribution: Distribution, intervals: list[tuple[float, float]]) -> float:
+    """The log probability of some intervals. Each is a difference of its two smaller tails."""
+    ends = np.reshape(intervals, (-1, 2)).T
+    log_sf = distribution.logsf if hasattr(distribution, "logsf") else distribution.logccdf
+    below, above = distribution.logcdf(ends), log_sf(ends)
+    logs = np.where(below[1] < above[0], log_distance(*below), log_distance(*above))
+    total = float(np.logaddexp.reduce(logs))
+    inner = np.isin(ends, distribution.support(), invert=True)
+    if not total > -700 and not np.all(np.minimum(below, above)[inner] > -np.inf):
+        raise ArithmeticError(
+            "the probability is below 1e-300, where SciPy's tail underflows: for its log, use a "
+            "model of `replicate`, with its check_prior or evidence"
+        )
+    return min(total, 0.0)
+
+
+def _likely_counts(distribution: Distribution, t: float) -> tuple[Any, Any, float]:
+    """The counts that can matter beside t, their log masses, and the rounding error in those."""
+    if (log_mass := _log_density(distribution, t)) == -np.inf:
+        raise ValueError(f"the distribution gives no probability to {t:g}: give a possible count")
+    for reach in 4 ** np.arange(3, 11):
+        counts = t + np.arange(-reach, reach + 1)
+        logs = np.asarray(_log_density(distribution, counts))
+        if abs(special.logsumexp(logs)) < 1e-7 and max(logs[0], logs[-1]) < log_mass - 40:
+            possible = logs > -np.inf
+            return counts[possible], logs[possible], max(1e-10, 1e-14 * int(possible.sum()))
+    raise ArithmeticError(
+        f"SciPy's masses within a million of {t:g} do not add up to 1: for larger samples and "
+        "sharper priors, use a model of `replicate`, with its check_prior or evidence"
+    )
+
+
+# SciPy's two styles of distribution name these differently.
+
+
+def _is_discrete(distribution: Distribution) -> bool:
+    if hasattr(distribution, "median") and hasattr(distribution, "logpmf"):
+        frozen = not hasattr(distribution, "logpdf")
+        return frozen or bool(np.all(distribution.logpmf(distribution.median()) > -np.inf))
+    return getattr(distribution, "discrete", False)
+
+
+def _log_density(distribution: Distribution, x: Real) -> Real:
+    logs: Real = distribution.logpmf(x) if _is_discrete(distribution) else distribution.logpdf(x)
+    return logs
+
+
+def _quantiles(distribution: Distribution, shares: Real) -> Any:
+    return distribution.ppf(shares) if hasattr(distribution, "ppf") else distribution.icdf(shares)
+
+
 # ---- Arithmetic on logs --------------------------------------------------------------------------
 
 
+@np.errstate(all="ignore")
 def log_distance(log_a: Real, log_b: Real) -> Real:
     """log |a − b|."""
     larger, smaller = np.maximum(log_a, log_b), np.minimum(log_a, log_b)
@@ -373,6 +507,7 @@ def exp_difference(log_a: Real, log_b: Real) -> Real:
     return exp_times(log_distance(log_a, log_b), np.where(log_a >= log_b, 1.0, -1.0))
 
 
+@np.errstate(all="ignore")
 def exp_times(log_a: Real, b: Real) -> Real:
     """a · b, even if a is too large for floating point. It is 0 if a is, whatever b is."""
     return np.where(log_a == -np.inf, 0.0, np.sign(b) * np.exp(log_a + np.log(np.abs(b))))[()]

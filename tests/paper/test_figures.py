@@ -10,7 +10,7 @@ from scipy import optimize, stats
 
 from replicate.paper import ROOT, drawing, figures, ledger, published
 
-CLAIMS = published.read_claims()
+NUMBERS = published.read_numbers()
 
 
 def line(ax, label):
@@ -42,18 +42,18 @@ def drawn(monkeypatch):
 
 @pytest.mark.parametrize("table", range(1, 10))
 def test_a_ratio_map_has_each_cell_of_its_table_in_the_right_colour(ran, table):
-    claims = [claim for claim in CLAIMS if claim.place == f"Table {table}"]
-    part, data = claims[0].part, claims[0].data
+    numbers = [number for number in NUMBERS if number.place == f"Table {table}"]
+    part, data = numbers[0].part, numbers[0].data
     run = ran(part.notebook)
     panel = [data.items() <= sample.items() for sample in run.names["given"].samples].index(True)
     name = "_".join(filter(None, [part.notebook, part.factor, "ratios"]))
     ax = run.figures[name].axes[panel]
     (bands,) = ax.collections
     edges = [-np.inf, *bands.levels]
-    assert line(ax, "Rivals").T.tolist() == [list(claim.direction) for claim in claims]
-    for claim in claims:
-        power = math.log10(claim.compute())
-        (band,) = (i for i, path in enumerate(bands.get_paths()) if covers(path, claim.direction))
+    assert line(ax, "Rivals").T.tolist() == [list(number.direction) for number in numbers]
+    for number in numbers:
+        power = math.log10(number.compute())
+        (band,) = (i for i, path in enumerate(bands.get_paths()) if covers(path, number.direction))
         assert edges[band] - 0.05 < power < edges[band + 1] + 0.05  # the map is interpolated
         red, _, blue, _ = bands.get_facecolor()[band]
         assert (red > blue) == (edges[band] >= 0)
@@ -75,7 +75,7 @@ def test_the_thesis_has_the_worst_case_against_the_tail_probability(drawn):
 def test_a_variance_that_passes_the_check_can_have_a_worst_case_of_100(drawn):
     tails, worst = line(drawn(figures.thesis), "Location-scale: variance")
     first = np.argmax(tails > 0.05)
-    s2, m = figures.SWEEPS["variance"][2]["variance"][first], stats.f(19, 10)
+    s2, m = figures.VARIANCES[first], stats.f(19, 10)
     beyond = np.geomspace(1, 100, 100_000)
     tail = m.cdf(s2) + m.sf(beyond[np.argmax(m.pdf(beyond) <= m.pdf(s2))])
     expected = tail, stats.gamma.pdf(s2, 9.5, scale=s2 / 9.5) / m.pdf(s2)

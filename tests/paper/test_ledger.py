@@ -8,20 +8,20 @@ import pytest
 from replicate.__main__ import main
 from replicate.paper import ROOT, ledger, published
 
-CLAIMS = {claim.id: claim for claim in published.read_claims()}
+NUMBERS = {number.id: number for number in published.read_numbers()}
 ROWS = published.read_rows("published.csv")
 
 
-@pytest.mark.parametrize("key", CLAIMS)
+@pytest.mark.parametrize("key", NUMBERS)
 def test_value_agrees_with_mpmath(key):
-    assert CLAIMS[key].compute() == pytest.approx(definitions.value(ROWS[key]), rel=1e-9, abs=0)
+    assert NUMBERS[key].compute() == pytest.approx(definitions.value(ROWS[key]), rel=1e-9, abs=0)
 
 
 def test_the_reports_note_on_rounding():
-    tail, worst = (CLAIMS[f"example1.no-conflict.{name}"] for name in ("tail", "worst-case"))
+    tail, worst = (NUMBERS[f"example1.no-conflict.{name}"] for name in ("tail", "worst-case"))
     for mean in np.linspace(0.25905, 0.25915, 40):
-        claims = (replace(claim, data={**claim.data, "mean": mean}) for claim in (tail, worst))
-        gives_tail, gives_worst = (claim.is_reached_by(claim.compute()) for claim in claims)
+        numbers = (replace(number, data={**number.data, "mean": mean}) for number in (tail, worst))
+        gives_tail, gives_worst = (number.is_reached_by(number.compute()) for number in numbers)
         assert not (gives_worst if mean < 0.25912 else gives_tail)
 
 
@@ -34,8 +34,8 @@ def test_the_reports_note_on_rounding():
     ],
 )
 def test_the_reports_sample_for_table_9(key, slips, value):
-    claim = replace(CLAIMS[key], data={"n": 20, "mean": 9.7940855, "variance": 1.00822})
-    assert ledger.with_slips(slips)(claim) == value
+    number = replace(NUMBERS[key], data={"n": 20, "mean": 9.7940855, "variance": 1.00822})
+    assert ledger.with_slips(slips)(number) == value
 
 
 def test_ledger_holds():
@@ -49,15 +49,15 @@ def test_ledger_holds():
     [("2096.81", "match"), ("2.1e3", "match"), ("2096.85", "rounding"), ("2097.3", "discrepancy")],
 )
 def test_verdict_follows_from_the_printed_digits(printed, verdict):
-    claim = replace(CLAIMS["example1.conflict.worst-case"], printed=printed)
-    assert ledger.audit(claim).verdict == verdict
+    number = replace(NUMBERS["example1.conflict.worst-case"], printed=printed)
+    assert ledger.audit(number).verdict == verdict
 
 
 def test_every_listed_slip_is_needed():
     for entry in ledger.build():
         for slip in entry.slips:
             others = ledger.with_slips(name for name in entry.slips if name != slip)
-            assert ledger.judge(entry.claim, others)[1] == "discrepancy", (entry.claim.id, slip)
+            assert ledger.judge(entry.number, others)[1] == "discrepancy", (entry.number.id, slip)
 
 
 @pytest.mark.parametrize(

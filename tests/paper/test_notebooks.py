@@ -1,5 +1,7 @@
 import math
 import re
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -33,7 +35,7 @@ def test_nbval_fails_on_a_changed_published_digit(checkout):
 
 
 def test_nbval_fails_on_a_changed_formula(checkout):
-    checkout.edit("notebooks/normal_location.ipynb", "log_ratio(mean, 0)", "log_ratio(mean, 1)")
+    checkout.edit("notebooks/normal_location.ipynb", "log_rho(mean, 0)", "log_rho(mean, 1)")
     status, output = checkout.run(*NBVAL)
     assert status == 1
     assert "example1.no-conflict.maximum is 4.71" in output
@@ -164,3 +166,17 @@ def test_a_rare_events_rivals_and_hypothesis_are_on_its_scale(run):
     names = run("bernoulli", n=2000, successes=9, prior_alpha=2, prior_beta=400).names
     assert names["given"].hypothesis == 2 / 402
     assert {(2, 400), (8, 100), (2, 500)} <= set(names["rivals"])
+
+
+def test_the_notebooks_and_the_report_load_nothing_of_the_applied_tool():
+    script = """
+import sys, nbformat
+from replicate.paper import figures, report, reproduce, runner
+for path in runner.notebooks():
+    names = {}
+    for cell in nbformat.read(path, as_version=4).cells:
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+assert not [name for name in sys.modules if name.startswith("replicate.applied")]
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)

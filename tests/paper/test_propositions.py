@@ -1,9 +1,9 @@
+import inspect
 import pkgutil
 import re
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, product
-from pathlib import Path
 
 import definitions
 import numpy as np
@@ -229,18 +229,18 @@ def test_the_range_of_a_credible_region_is_that_of_lemma_1(gamma):
     assert found == pytest.approx(np.ptp(contents))
 
 
-def test_the_library_calls_every_formula():
-    source = Path(formulas.__file__)
-    library = "".join(path.read_text(encoding="utf-8") for path in source.parent.rglob("*.py"))
-    names = re.findall(r"^def (\w+)", source.read_text(encoding="utf-8"), re.MULTILINE)
-    unused = [name for name in names if len(re.findall(rf"\b{name}[(,]", library)) < 2]
-    assert unused == ["credible_region_range"]  # a theorem about regions, with nothing to compute
-
-
 def equation_rows():
     page = (ROOT / "docs" / "equations.md").read_text(encoding="utf-8")
     rows = [line.strip("| ").split(" | ") for line in page.splitlines() if line.startswith("| ")]
     return [row for row in rows if row[0] not in ("Result", "---")]
+
+
+def test_the_map_lists_every_function():
+    listed = {name for row in equation_rows() for name in re.findall(r"`formulas\.(\w+)`", row[2])}
+    functions = inspect.getmembers(formulas, inspect.isfunction)
+    assert listed == {
+        name for name, f in functions if f.__module__ == formulas.__name__ and name[0] != "_"
+    }
 
 
 def test_the_map_lists_every_numbered_result():

@@ -3,37 +3,43 @@
 import numpy as np
 import pandas as pd
 
-import replicate as rb
+from replicate.core.distributions.normal_gamma import NormalGamma
+from replicate.core.inference.belief import Belief
 from replicate.core.inference.model import BaseModel
+from replicate.core.models.location_scale import NormalLocationScale
 from replicate.core.numerics.arrays import Real
+from replicate.core.robustness.linear import LinearContamination
+from replicate.core.robustness.widening import Widening
+from replicate.paper.comparison import Comparison
 from replicate.paper.notebook import say, show
-from replicate.paper.section import Section
 
 COLUMNS = ["RB", "Lowest", "Highest", "Breakdown point", "Strength"]
 
 
-def edge(belief: rb.Belief, towards: float) -> float:
+def edge(belief: Belief, towards: float) -> float:
     """The end of the 95% region that is nearer to a value."""
     ends = np.ravel(belief.credible_region(0.95).intervals)
     return float(ends[np.abs(ends - towards).argmin()])
 
 
-def show_evidence(section: Section, beliefs: list[rb.Belief], epsilon: float) -> None:
+def show_evidence(comparison: Comparison, beliefs: list[Belief], epsilon: float) -> None:
     """Show the evidence about the hypothesis, the edge and the estimate, for each sample."""
-    rows, hypothesis = {}, section.given.hypothesis
-    for label, belief in zip(section.given.labels, beliefs, strict=True):
+    rows, hypothesis = {}, comparison.given.hypothesis
+    for label, belief in zip(comparison.given.labels, beliefs, strict=True):
         near, best = edge(belief, hypothesis), float(belief.estimate)
         for name, x in ("hypothesis", hypothesis), ("edge", near), ("estimate", best):
             rows[label, f"{x:.6g} ({name})"] = _logs(belief, x, epsilon)
     show(pd.DataFrame(rows, COLUMNS).T.rename_axis(["Sample", "Value"]), logs=True)
 
 
-def show_repairs(section: Section, models: list[BaseModel], prior: object, epsilon: float) -> None:
+def show_repairs(
+    comparison: Comparison, models: list[BaseModel], prior: object, epsilon: float
+) -> None:
     """Show the check and the evidence about the edge, before and after each repair."""
     rows: dict[tuple[str, ...], list[Real]] = {}
-    for label, model in zip(section.given.labels, models, strict=True):
+    for label, model in zip(comparison.given.labels, models, strict=True):
         try:
-            found = _repairs(model, prior, section.given.hypothesis, epsilon)
+            found = _repairs(model, prior, comparison.given.hypothesis, epsilon)
         except ArithmeticError as error:
             say(f"With {label}, {error}.")
             continue
@@ -45,11 +51,11 @@ def show_repairs(section: Section, models: list[BaseModel], prior: object, epsil
         show(repairs.rename_axis(["Sample", "Edge", "c"]), logs=True)
 
 
-def reversal() -> rb.LinearContamination:
+def reversal() -> LinearContamination:
     """The path from Example 3's prior to one centred on the third sample, for the variance."""
-    model = rb.NormalLocationScale(20, 9.7941, 1.0082)
-    belief = model.update(rb.NormalGamma(0, 1, 5, 5), "variance")
-    return rb.LinearContamination(belief, rb.NormalGamma(10, 1, 5, 5))
+    model = NormalLocationScale(20, 9.7941, 1.0082)
+    belief = model.update(NormalGamma(0, 1, 5, 5), "variance")
+    return LinearContamination(belief, NormalGamma(10, 1, 5, 5))
 
 
 def _repairs(
@@ -58,21 +64,23 @@ def _repairs(
     """Two rows for each part of the prior that conflicts, by its edge and its factor."""
     rows = {}
     for part in model.check_prior(prior).parts:
-        family = rb.Widening(model, prior, None if part == "prior" else part)
+        family = Widening(model, prior, part.parameter)
         if (factor := family.repair().factor) == 1:
             continue
-        towards = float(family.belief.prior.icdf(0.5)) if part == "variance" else hypothesis
+        towards = (
+            float(family.belief.prior.icdf(0.5)) if part.parameter == "variance" else hypothesis
+        )
         value, symbol = edge(family.belief, towards), {"mean": "μ = ", "variance": "σ² = "}
         for c in 1, factor:
             prior = family.prior(c)
             check = model.check_prior(prior).parts[part]
             evidence = _logs(family.belief.refit(prior), value, epsilon)
             row = [check.log_tail_probability, check.log_worst_case, *evidence]
-            rows[f"{symbol.get(part, '')}{value:.6g}", f"{c:.4g}"] = row
+            rows[f"{symbol.get(part.name, '')}{value:.6g}", f"{c:.4g}"] = row
     return rows
 
 
-def _logs(belief: rb.Belief, value: float, epsilon: float) -> list[Real]:
+def _logs(belief: Belief, value: float, epsilon: float) -> list[Real]:
     """The log of each of `COLUMNS`."""
     evidence, bounds = belief.evidence(value), belief.evidence_bounds(value, epsilon).ratio
     ends = bounds.log_lower, bounds.log_upper

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from replicate.paper.published import Claim, read_claims, read_rows
+from replicate.paper.published import PrintedNumber, read_numbers, read_rows
 from replicate.paper.slips import SLIPS, Formula
 
 VERDICTS = ("match", "rounding", "discrepancy")
@@ -15,8 +15,8 @@ UNKNOWN = "no cause found"
 
 
 @dataclass(frozen=True)
-class Entry:
-    claim: Claim
+class Audit:
+    number: PrintedNumber
     computed: float
     verdict: str
     slips: tuple[str, ...] = ()
@@ -29,18 +29,18 @@ class Entry:
         return "; ".join(SLIPS[name].cause for name in self.slips) or UNKNOWN
 
 
-def judge(claim: Claim, formula: Formula) -> tuple[float, str]:
+def judge(number: PrintedNumber, formula: Formula) -> tuple[float, str]:
     """The formula's value, and whether it gives the printed digits."""
-    value = formula(claim)
-    if claim.is_reached_by(value):
+    value = formula(number)
+    if number.is_reached_by(value):
         return value, "match"
-    reached = claim.is_reached_by(value, *map(formula, claim.corners()))
+    reached = number.is_reached_by(value, *map(formula, number.corners()))
     return value, "rounding" if reached else "discrepancy"
 
 
 def with_slips(names: Iterable[str]) -> Formula:
     """The function that computes a printed number as someone who made these slips would."""
-    formula: Formula = Claim.compute
+    formula: Formula = PrintedNumber.compute
     for name in names:
         if name not in SLIPS:
             raise ValueError(f"data/discrepancies.csv names the slip {name!r}: use {list(SLIPS)}")
@@ -48,10 +48,10 @@ def with_slips(names: Iterable[str]) -> Formula:
     return formula
 
 
-def audit(claim: Claim) -> Entry:
+def audit(number: PrintedNumber) -> Audit:
     """The verdict on one printed number, and any way in which it contradicts the list."""
-    value, verdict = judge(claim, Claim.compute)
-    listed = read_rows("discrepancies.csv").get(claim.id)
+    value, verdict = judge(number, PrintedNumber.compute)
+    listed = read_rows("discrepancies.csv").get(number.id)
     slips = tuple(listed["slips"].split()) if listed else ()
     problem = ""
     if listed is None:
@@ -59,43 +59,43 @@ def audit(claim: Claim) -> Entry:
             problem = "is a discrepancy that data/discrepancies.csv does not list"
     elif verdict != "discrepancy":
         problem = "is listed as a discrepancy but no longer differs"
-    elif listed["printed"] != claim.printed:
+    elif listed["printed"] != number.printed:
         problem = f"is listed with the printed value {listed['printed']}"
     elif not math.isclose(value, float(listed["right"]), rel_tol=1e-9):
         problem = f"is listed with the right value {listed['right']}"
-    elif slips and judge(claim, with_slips(slips))[1] == "discrepancy":
+    elif slips and judge(number, with_slips(slips))[1] == "discrepancy":
         problem = "is not given back by its listed slips"
     if problem:
-        problem = f"{claim.id} (printed {claim.printed}, computed {value:.10g}) {problem}"
-    return Entry(claim, value, verdict, slips, problem)
+        problem = f"{number.id} (printed {number.printed}, computed {value:.10g}) {problem}"
+    return Audit(number, value, verdict, slips, problem)
 
 
-def build() -> list[Entry]:
-    return [audit(claim) for claim in read_claims()]
+def build() -> list[Audit]:
+    return [audit(number) for number in read_numbers()]
 
 
-def problems(entries: Sequence[Entry]) -> list[str]:
+def problems(entries: Sequence[Audit]) -> list[str]:
     """Every reason why the whole ledger does not hold."""
-    strays = read_rows("discrepancies.csv").keys() - {entry.claim.id for entry in entries}
+    strays = read_rows("discrepancies.csv").keys() - {entry.number.id for entry in entries}
     return [entry.problem for entry in entries if entry.problem] + [
         f"{key} is listed as a discrepancy but is not published" for key in sorted(strays)
     ]
 
 
-def count(entries: Sequence[Entry]) -> str:
+def count(entries: Sequence[Audit]) -> str:
     counts = Counter(entry.verdict for entry in entries)
     return f"{len(entries)} printed numbers: " + ", ".join(f"{counts[v]} {v}" for v in VERDICTS)
 
 
-def write(entries: Sequence[Entry], out: Path, name: str) -> None:
+def write(entries: Sequence[Audit], out: Path, name: str) -> None:
     """Save the ledger or a table of it. Ten digits are the same on every processor; 17 are not."""
-    varied = entries[0].claim.part.varied if name.startswith("table") else ()
+    varied = entries[0].number.part.varied if name.startswith("table") else ()
     heads = [parameter.replace("prior", "q") for parameter in varied]
     rows = [["id", *heads, "printed", "computed", "verdict", "cause"]]
     for entry in entries:
-        direction = [f"{value:g}" for value in entry.claim.direction[: len(varied)]]
-        values = [entry.claim.printed, f"{entry.computed:#.10g}".rstrip(".")]
-        rows.append([entry.claim.id, *direction, *values, entry.verdict, entry.cause])
+        direction = [f"{value:g}" for value in entry.number.direction[: len(varied)]]
+        values = [entry.number.printed, f"{entry.computed:#.10g}".rstrip(".")]
+        rows.append([entry.number.id, *direction, *values, entry.verdict, entry.cause])
     write_csv(out, name, rows)
 
 

@@ -1,7 +1,8 @@
-"""How a notebook shows a sentence, a table or a figure."""
+"""How a notebook shows a sentence, a formula's source, a table or a figure."""
 
+import inspect
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +16,12 @@ from replicate.paper import drawing, text
 def say(*paragraphs: str) -> None:
     """Show paragraphs of Markdown."""
     display(Markdown("\n\n".join(paragraphs)))
+
+
+def source(*definitions: Callable[..., object]) -> None:
+    """Show some functions as they stand in `formulas.py`."""
+    code = "\n\n".join(map(inspect.getsource, definitions))
+    say(f"```python\n# From formulas.py\n{code}```")
 
 
 def show(frame: pd.DataFrame, logs: bool = False) -> None:

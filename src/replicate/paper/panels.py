@@ -9,13 +9,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import NDArray
+from scipy import stats
 
-import replicate as rb
+from replicate.core.inference.belief import Belief
+from replicate.core.inference.conflict import Check
+from replicate.core.robustness.linear import LinearContamination
 from replicate.paper import drawing, fragility, text
+from replicate.paper.comparison import Comparison
 from replicate.paper.notebook import figure
 from replicate.paper.parameters import Parameters
-from replicate.paper.parts import LEVEL, Pair
-from replicate.paper.section import Section
+from replicate.paper.parts import Pair
 from replicate.paper.text import from_log
 from replicate.plots import COLOURS
 
@@ -23,7 +26,7 @@ Floats = NDArray[np.float64]
 DECADE = math.log(10)
 
 
-def relative_belief(belief: rb.Belief, hypothesis: float, out: Path | None) -> None:
+def relative_belief(belief: Belief, hypothesis: float, out: Path | None) -> None:
     """The prior, the posterior and their ratio, with the strength and the 95% region shaded."""
     evidence, (region,) = belief.evidence(hypothesis), belief.credible_region(0.95).intervals
     values = np.linspace(-1, 1.6, 1041)
@@ -46,7 +49,7 @@ def relative_belief(belief: rb.Belief, hypothesis: float, out: Path | None) -> N
             ax.legend(loc="upper right")
 
 
-def reversal(path: rb.LinearContamination, epsilon: float, out: Path | None) -> None:
+def reversal(path: LinearContamination, epsilon: float, out: Path | None) -> None:
     """The ratio of the variance before and after a tiny contamination, and along the way."""
     title = "One part in a million of another prior for the mean reverses the evidence"
     values, weights = np.geomspace(0.3, 20, 300), np.geomspace(1e-12, 1e-3, 19)
@@ -68,30 +71,30 @@ def reversal(path: rb.LinearContamination, epsilon: float, out: Path | None) -> 
             ax.yaxis.set(major_locator=MaxNLocator(6, integer=True), major_formatter=drawing.POWERS)
 
 
-def predictives(section: Section, checks: Sequence[rb.Check]) -> None:
+def predictives(comparison: Comparison, checks: Sequence[Check]) -> None:
     """What the prior predicts, and where each sample fell."""
-    found = sum(check.tail_probability <= LEVEL for check in checks)
-    title = f"The data conflict with {section.part.subject} in {found} of {len(checks)} samples"
+    found = sum(bool(check.conflicts()) for check in checks)
+    title = f"The data conflict with {comparison.part.subject} in {found} of {len(checks)} samples"
     if len(checks) == 1:
-        title = f"The data {'' if found else 'do not '}conflict with {section.part.subject}"
-    with _panels(section, "predictive", title) as panels:
+        title = f"The data {'' if found else 'do not '}conflict with {comparison.part.subject}"
+    with _panels(comparison, "predictive", title) as panels:
         for (ax, label), check in zip(panels, checks, strict=True):
             check.plot(ax)
             ax.set_title(f"{label}\ntail probability {from_log(check.log_tail_probability, 3)}")
 
 
 def ratio_maps(
-    section: Section, rivals: Sequence[Pair], log_ratio: Callable[[Floats, Floats], Floats]
+    comparison: Comparison, rivals: Sequence[Pair], log_ratio: Callable[[Floats, Floats], Floats]
 ) -> None:
     """Contours of m_Q/m around the rivals. The last axis of `log_ratio` runs over the samples."""
-    part, given = section.part, section.given
+    part, given = comparison.part, comparison.given
     columns = list(zip(*rivals, strict=True))
     x, y = np.meshgrid(*(_span(*each, given) for each in zip(part.varied, columns, strict=True)))
     powers = np.moveaxis(log_ratio(x[..., None], y[..., None]), -1, 0) / DECADE
     reach = max(2.0, powers.max())
     levels = np.asarray(MaxNLocator(10, integer=True, symmetric=True).tick_values(-reach, reach))
     title = f"A rival in the red predicted the data better than {part.subject} did"
-    with _panels(section, "ratios", title, height=3.6) as panels:
+    with _panels(comparison, "ratios", title, height=3.6) as panels:
         for (ax, label), power in zip(panels, powers, strict=True):
             filled = ax.contourf(x, y, power, levels=levels, cmap="RdBu_r", extend="min")
             ax.plot(*columns, "o", ms=5, mfc="white", mec="black", label="Rivals")
@@ -108,13 +111,13 @@ def ratio_maps(
         axes[0].legend(loc="upper left", ncols=2)
 
 
-def ranges(section: Section, beliefs: Sequence[rb.Belief], epsilon: float) -> None:
+def ranges(comparison: Comparison, beliefs: Sequence[Belief], epsilon: float) -> None:
     """The ratio at every hypothesis, and how far any contamination of weight ε can move it."""
     title = f"Where the band crosses 1, a rival of weight {epsilon} can overturn the evidence"
     top = max(belief.log_max_ratio for belief in beliefs) / DECADE
-    with _panels(section, "range", title) as panels:
+    with _panels(comparison, "range", title) as panels:
         for (ax, label), belief in zip(panels, beliefs, strict=True):
-            values = _hypotheses(ax, section, belief)
+            values = _hypotheses(ax, comparison, belief)
             logs = belief.log_ratio(values)
             # By (6), a contamination multiplies every ratio by the same factor.
             bounds = belief.evidence_bounds(belief.estimate, epsilon).ratio
@@ -129,12 +132,12 @@ def ranges(section: Section, beliefs: Sequence[rb.Belief], epsilon: float) -> No
         panels[0][0].legend(loc="upper right")
 
 
-def breakdowns(section: Section, beliefs: Sequence[rb.Belief], epsilon: float) -> None:
+def breakdowns(comparison: Comparison, beliefs: Sequence[Belief], epsilon: float) -> None:
     """The breakdown point of every hypothesis, with those below ε shaded."""
     title = f"In the shaded stretches, the evidence breaks down before the weight reaches {epsilon}"
-    with _panels(section, "breakdown", title) as panels:
+    with _panels(comparison, "breakdown", title) as panels:
         for (ax, label), belief in zip(panels, beliefs, strict=True):
-            values = _hypotheses(ax, section, belief)
+            values = _hypotheses(ax, comparison, belief)
             points = belief.breakdown(values)
             ax.plot(values, points, color=COLOURS["posterior"])
             ax.fill_between(values, 1, where=points < epsilon, fc=COLOURS["tail"], alpha=0.25)
@@ -144,13 +147,13 @@ def breakdowns(section: Section, beliefs: Sequence[rb.Belief], epsilon: float) -
             ax.set_title(f"{label}\nratios from {1 - epsilon} to {from_log(limit, 3)} are fragile")
 
 
-def paths(section: Section, beliefs: Sequence[rb.Belief], rivals: Sequence[Pair]) -> None:
-    """The ratio at the edge of the region, all the way to one rival for each sample."""
-    part, given = section.part, section.given
+def paths(comparison: Comparison, beliefs: Sequence[Belief], rivals: Sequence[Pair]) -> None:
+    """The ratio at the edge of the region, all the way to one normal rival for each sample."""
+    part, given = comparison.part, comparison.given
     title = "How the ratio at the edge moves as the table's strongest rival takes over"
-    with _panels(section, "contamination", title) as panels:
+    with _panels(comparison, "contamination", title) as panels:
         for (ax, label), belief, rival in zip(panels, beliefs, rivals, strict=True):
-            path = rb.LinearContamination(belief, part.rival(given.prior, rival), part="marginal")
+            path = LinearContamination(belief, stats.norm(rival[0], rival[1] ** 0.5))
             value = fragility.edge(belief, given.hypothesis)
             path.plot(ax, value=value)
             ax.lines[0].set_label("Path")  # the title names the rival, in the table's symbols
@@ -163,12 +166,12 @@ def paths(section: Section, beliefs: Sequence[rb.Belief], rivals: Sequence[Pair]
 
 @contextmanager
 def _panels(
-    section: Section, kind: str, title: str, height: float = 3.3
+    comparison: Comparison, kind: str, title: str, height: float = 3.3
 ) -> Iterator[list[tuple[Axes, str]]]:
     """A figure with one panel for each sample. It yields each panel with its label."""
-    name = "_".join(filter(None, [section.part.notebook, section.part.factor, kind]))
-    labels = section.given.labels
-    with figure(name, title, section.given.output_dir, len(labels), height=height) as axes:
+    name = "_".join(filter(None, [comparison.part.notebook, comparison.part.factor, kind]))
+    labels = comparison.given.labels
+    with figure(name, title, comparison.given.output_dir, len(labels), height=height) as axes:
         yield list(zip(axes, labels, strict=True))
 
 
@@ -182,14 +185,14 @@ def _span(name: str, values: Sequence[float], given: Parameters) -> Floats:
     return np.linspace(min(points) - margin, max(points) + margin, 60)
 
 
-def _hypotheses(ax: Axes, section: Section, belief: rb.Belief) -> Floats:
+def _hypotheses(ax: Axes, comparison: Comparison, belief: Belief) -> Floats:
     """Values for the x axis: finely where the data support them, and on to the hypothesis."""
-    hypothesis, ends = section.given.hypothesis, np.ravel(belief.plausible_region().intervals)
+    hypothesis, ends = comparison.given.hypothesis, np.ravel(belief.plausible_region().intervals)
     distances = np.abs(np.r_[ends, belief.estimate] - hypothesis)
     reach = 10 * max(distances[-1], distances[distances > 0].min())
     ends = ends.clip(hypothesis - reach, hypothesis + reach)  # the far end can be at 1e88
-    near = np.clip(ends[[0, -1]] + np.ptp(ends) * np.array([-0.5, 0.5]), *section.part.support)
+    near = np.clip(ends[[0, -1]] + np.ptp(ends) * np.array([-0.5, 0.5]), *comparison.part.support)
     far = np.linspace(min(near[0], hypothesis), max(near[1], hypothesis))
-    ax.set(xlabel=f"Hypothesis about {section.part.parameter}", xlim=far[[0, -1]])
+    ax.set(xlabel=f"Hypothesis about {comparison.part.parameter}", xlim=far[[0, -1]])
     ax.xaxis.set_major_locator(MaxNLocator(5))
     return np.unique(np.r_[np.linspace(near[0], near[1], 300), far, ends])[1:-1]

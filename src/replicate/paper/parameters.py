@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from replicate.paper import text
-from replicate.paper.parts import PARTS, Pair, Part, Values
+from replicate.paper.parts import PARTS, Pair, PaperPrior, Values
 
 STATISTICS = {
     "normal_location": ("n", "mean", "sd"),
@@ -119,7 +119,7 @@ def _samples(statistics: Values) -> list[Values]:
     ]
 
 
-def _directions(given: object, parts: list[Part]) -> dict[str, list[Pair]]:
+def _directions(given: object, parts: list[PaperPrior]) -> dict[str, list[Pair]]:
     """The user's rival priors, by the name of the part of the prior that they vary."""
     names = [part.name for part in parts]
     by_part = {} if given is None else {names[0]: given} if len(names) == 1 else given
@@ -128,7 +128,7 @@ def _directions(given: object, parts: list[Part]) -> dict[str, list[Pair]]:
     return {name: _pairs(PARTS[name], pairs) for name, pairs in by_part.items()}
 
 
-def _pairs(part: Part, pairs: Any) -> list[Pair]:
+def _pairs(part: PaperPrior, pairs: Any) -> list[Pair]:
     """The two hyperparameters of each rival, checked."""
     filled = isinstance(pairs, list | tuple) and len(pairs) > 0
     if not filled or not all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs):

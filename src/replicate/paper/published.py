@@ -8,32 +8,36 @@ from decimal import Decimal, InvalidOperation
 from typing import Self
 
 from replicate.paper import ROOT
-from replicate.paper.parts import PARTS, Pair, Part, Values
+from replicate.paper.parts import PARTS, Pair, PaperPrior, Values
 
 ROUNDED = ("mean", "variance")  # the paper prints these statistics to four decimals
 HALF_STEP = 0.00005
 
 
 @dataclass(frozen=True)
-class Claim:
+class PrintedNumber:
     """One printed number."""
 
     id: str
     place: str
-    part: Part
+    part: PaperPrior
     data: Values
     quantity: str  # tail, worst-case, maximum (over the family of Q) or ratio
     direction: Pair
     printed: str
 
     def compute(self) -> float:
-        if self.quantity == "ratio":
-            return math.exp(self.part.log_ratio(self.data, self.direction))
-        check = self.part.check(self.data)
-        return float(check.tail_probability if self.quantity == "tail" else check.worst_case)
+        part, data = self.part, self.data
+        if self.quantity == "tail":
+            return math.exp(part.log_tail_probability(data))
+        if self.quantity == "worst-case":
+            return math.exp(part.log_worst_case(data, *part.prior.values()))
+        # The maximum of (10) is reached as Q shrinks to a point at x̄.
+        direction = (data["mean"], 0) if self.quantity == "maximum" else self.direction
+        return math.exp(part.log_marginal_ratio(data, direction))
 
     def corners(self) -> list[Self]:
-        """The same claim at each extreme of the statistics that round to the printed ones."""
+        """The same number at each extreme of the statistics that round to the printed ones."""
         choices = [
             (value - HALF_STEP, value + HALF_STEP) if name in ROUNDED else (value,)
             for name, value in self.data.items()
@@ -68,8 +72,8 @@ def read_rows(name: str) -> dict[str, dict[str, str]]:
     return rows
 
 
-def read_claims() -> list[Claim]:
-    claims = []
+def read_numbers() -> list[PrintedNumber]:
+    numbers = []
     for key, row in read_rows("published.csv").items():
         try:
             Decimal(row["printed"])
@@ -78,7 +82,7 @@ def read_claims() -> list[Claim]:
             part = PARTS[row["part"]]
         except (InvalidOperation, KeyError, ValueError) as error:
             raise ValueError(f"data/published.csv: cannot read the row {key}") from error
-        claims.append(
-            Claim(key, row["place"], part, data, row["quantity"], direction, row["printed"])
+        numbers.append(
+            PrintedNumber(key, row["place"], part, data, row["quantity"], direction, row["printed"])
         )
-    return claims
+    return numbers

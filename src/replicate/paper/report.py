@@ -7,37 +7,44 @@ from pathlib import Path
 
 import numpy as np
 
+from replicate.core.distributions.normal_gamma import NormalGamma
+from replicate.core.inference.conflict import is_conflict
+from replicate.core.models.location_scale import NormalLocationScale
 from replicate.paper import figures, fragility, ledger, text, verdicts
-from replicate.paper.ledger import Entry
-from replicate.paper.parts import LEVEL
+from replicate.paper.ledger import Audit
 from replicate.paper.slips import SLIPS
 
 
-def write(entries: Sequence[Entry], out: Path, in_checkout: bool) -> None:
+def write(entries: Sequence[Audit], out: Path, in_checkout: bool) -> None:
     """Away from a checkout, the links lead to the record of the run."""
     notebooks, data = ("../notebooks", "../data") if in_checkout else ("../executed", "../executed")
-    tables: dict[str, list[Entry]] = {}
+    tables: dict[str, list[Audit]] = {}
     for entry in entries:
-        if entry.claim.direction:
-            tables.setdefault(entry.claim.place, []).append(entry)
+        if entry.number.direction:
+            tables.setdefault(entry.number.place, []).append(entry)
     tails, worst = (
-        [e for e in entries if e.claim.quantity == quantity] for quantity in ("tail", "worst-case")
+        [e for e in entries if e.number.quantity == quantity] for quantity in ("tail", "worst-case")
     )
     calm, conflict = (
-        [w.computed for t, w in zip(tails, worst, strict=True) if (t.computed <= LEVEL) == found]
+        [
+            w.computed
+            for t, w in zip(tails, worst, strict=True)
+            if is_conflict(math.log(t.computed)) == found
+        ]
         for found in (False, True)
     )
     unflagged = [
-        np.extract(c.tail_probability > LEVEL, c.worst_case).max() for c in figures.sweeps()
+        np.extract(np.logical_not(c.conflicts()), c.worst_case).max() for c in figures.sweeps()
     ]
-    discrepancies: dict[str, list[Entry]] = {"demonstrated": [], "guessed": [], "unexplained": []}
+    discrepancies: dict[str, list[Audit]] = {"demonstrated": [], "guessed": [], "unexplained": []}
     for entry in entries:
         if entry.verdict == "discrepancy":
             kind = "guessed" if any(SLIPS[s].is_guess for s in entry.slips) else "demonstrated"
             discrepancies[kind if entry.slips else "unexplained"].append(entry)
     cases = [*_read(out, "propositions"), *_read(out, "geometric_contamination")]
-    first = next(entry for entry in tails if entry.claim.part.name == "variance")
-    invariant = first.claim.part.check(first.claim.data, invariant=True)
+    first = next(entry for entry in tails if entry.number.part.name == "variance")
+    sample = NormalLocationScale(mean=0, **first.number.data)
+    invariant = sample.check_prior(NormalGamma(0, 1, 5, 5), invariant=True).variance
     path = fragility.reversal()
     before, after = path.belief, path.at(1e-6)
     template = Path(__file__).with_name("report.md").read_text(encoding="utf-8")
@@ -57,7 +64,7 @@ def write(entries: Sequence[Entry], out: Path, in_checkout: bool) -> None:
         tables="\n\n".join(_table(each, notebooks) for each in tables.values()),
         in_text=text.table(
             ["Id", "Sample", "Printed", "Recomputed"],
-            (_text_row(entry) for entry in entries if not entry.claim.direction),
+            (_text_row(entry) for entry in entries if not entry.number.direction),
         ),
         by_variance=f"{first.computed:.4f}",
         by_sd=f"{invariant.tail_probability:.4f}",
@@ -76,29 +83,32 @@ def _read(out: Path, name: str) -> list[list[str]]:
         return list(csv.reader(file))
 
 
-def _table(entries: Sequence[Entry], notebooks: str) -> str:
+def _table(entries: Sequence[Audit], notebooks: str) -> str:
     """One of the paper's tables as Markdown, with its heading and its links."""
-    claim = entries[0].claim
-    notebook, file = f"{claim.part.notebook}.ipynb", f"{claim.id.split('.')[0]}.csv"
-    cells = [[*map(text.number, e.claim.direction), *text.side_by_side(e)] for e in entries]
+    number = entries[0].number
+    notebook, file = f"{number.part.notebook}.ipynb", f"{number.id.split('.')[0]}.csv"
+    cells = [[*map(text.number, e.number.direction), *text.side_by_side(e)] for e in entries]
     return (
-        f"### {claim.place}: {text.describe(claim.data)}\n\n"
+        f"### {number.place}: {text.describe(number.data)}\n\n"
         f"Computed in [{notebook}]({notebooks}/{notebook}), and saved as "
         f"[{file}](../data/reproduced/{file}).\n\n"
-    ) + text.ratio_table(claim.part, ["Printed", "Recomputed"], cells)
+    ) + text.ratio_table(number.part, ["Printed", "Recomputed"], cells)
 
 
-def _text_row(entry: Entry) -> list[str]:
-    return [f"`{entry.claim.id}`", text.describe(entry.claim.data), *text.side_by_side(entry)]
+def _text_row(entry: Audit) -> list[str]:
+    return [f"`{entry.number.id}`", text.describe(entry.number.data), *text.side_by_side(entry)]
 
 
-def _discrepancies(entries: Sequence[Entry]) -> str:
+def _discrepancies(entries: Sequence[Audit]) -> str:
     """A Markdown table of discrepancies, with what their slips give back if they have any."""
     rows = []
     for entry in entries:
-        claim = entry.claim
-        rows.append([f"`{claim.id}`", claim.printed, f"{entry.computed:.6g}"])
+        number = entry.number
+        rows.append([f"`{number.id}`", number.printed, f"{entry.computed:.6g}"])
         if entry.slips:
-            value, verdict = ledger.judge(claim, ledger.with_slips(entry.slips))
-            rows[-1] += [claim.format(value) + " ≈" * (verdict == "rounding"), entry.cause]
+            value, verdict = ledger.judge(number, ledger.with_slips(entry.slips))
+            rows[-1] += [
+                number.format(value) + (" ≈" if verdict == "rounding" else ""),
+                entry.cause,
+            ]
     return text.table(["Id", "Printed", "Right", "With the slips", "Cause"][: len(rows[0])], rows)

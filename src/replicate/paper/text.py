@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate.core import display
-from replicate.paper.ledger import Entry
-from replicate.paper.parts import Pair, Part, Values
+from replicate.paper.ledger import Audit
+from replicate.paper.parts import Pair, PaperPrior, Values
 
 KEY = "✗ marks a printed value that is wrong, and ≈ one that rounding of its inputs explains."
 
@@ -38,7 +38,7 @@ def wrong(printed: str) -> str:
     return f"**{printed}** ✗"
 
 
-def rival(part: Part, pair: Pair) -> str:
+def rival(part: PaperPrior, pair: Pair) -> str:
     return ", ".join(f"{s} = {value:.7g}" for s, value in zip(part.symbols, pair, strict=True))
 
 
@@ -50,24 +50,24 @@ def describe(data: Values, also: Sequence[str] = ()) -> str:
     return ", ".join(f"{s} = {number(data[name])}" for name, s in symbols.items() if name in data)
 
 
-def side_by_side(entry: Entry) -> list[str]:
+def side_by_side(entry: Audit) -> list[str]:
     """The printed value, marked if it differs, and ours to the same digits unless those are 0."""
-    printed = entry.claim.printed
+    printed = entry.number.printed
     marked = {"match": printed, "rounding": f"{printed} ≈", "discrepancy": wrong(printed)}
-    ours = entry.claim.format(entry.computed)
+    ours = entry.number.format(entry.computed)
     return [marked[entry.verdict], ours if float(ours) else f"{entry.computed:.2g}"]
 
 
-def causes(entries: Iterable[Entry | None]) -> str:
+def causes(entries: Iterable[Audit | None]) -> str:
     """A line that gives the causes of the discrepancies among the entries."""
     found: dict[str, list[str]] = {}
     for entry in entries:
         if entry and entry.verdict == "discrepancy":
-            found.setdefault(entry.cause, []).append(entry.claim.printed)
+            found.setdefault(entry.cause, []).append(entry.number.printed)
     return " ".join(f"✗ {', '.join(printed)}: {cause}." for cause, printed in found.items())
 
 
-def ratio_table(part: Part, heads: Sequence[str], cells: Sequence[Sequence[str]]) -> str:
+def ratio_table(part: PaperPrior, heads: Sequence[str], cells: Sequence[Sequence[str]]) -> str:
     """Cells in the paper's layout: the first half on the left, the second on the right."""
     half = (len(cells) + 1) // 2
     padded = [*cells, [""] * len(cells[0])]

@@ -14,11 +14,11 @@ def run(arguments: argparse.Namespace) -> int:
     shown = entries = ledger.build()
     if arguments.table is not None:
         place = "Table " + arguments.table.lower().removeprefix("table").strip()
-        shown = [entry for entry in entries if entry.claim.place == place]
+        shown = [entry for entry in entries if entry.number.place == place]
         if not shown:
             raise ValueError(f"TABLE={arguments.table!r} is not in the paper: give 1 to 9")
     rows = [("id", "printed", "computed", "verdict", "cause")] + [
-        (e.claim.id, e.claim.printed, f"{e.computed:.10g}", e.verdict, e.cause) for e in shown
+        (e.number.id, e.number.printed, f"{e.computed:.10g}", e.verdict, e.cause) for e in shown
     ]
     width = max(len(row[0]) for row in rows)
     for key, printed, computed, verdict, cause in rows:

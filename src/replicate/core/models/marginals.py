@@ -15,13 +15,13 @@ from replicate.core.distributions.priors import read_normal_gamma
 from replicate.core.distributions.quotients import StudentQuotient
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.model import BaseModel
-from replicate.core.inference.ratio import Ratio
+from replicate.core.inference.ratio import ExactRatio, Ratio
 from replicate.core.numerics.arrays import Function, Real
 from replicate.core.numerics.coordinates import Log, Shift
 from replicate.core.numerics.unimodal import InverseGammaKernel
 from replicate.formulas import NormalGamma as Numbers
 
-Sample = tuple[Real, Real, Real]  # n, x̄ and s²
+Statistics = tuple[Real, Real, Real]  # n, x̄ and s²
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,13 @@ class Marginals:
     """
 
     model: BaseModel
-    sample: Sample
+    sample: Statistics
     prior: NormalGamma
     origin: float
     unit: float | None
 
     @classmethod
-    def of(cls, model: BaseModel, sample: Sample, prior: NormalGamma, parameter: str) -> Self:
+    def of(cls, model: BaseModel, sample: Statistics, prior: NormalGamma, parameter: str) -> Self:
         """Put the origin and the unit at the posterior, where the digits are needed."""
         posterior = formulas.normal_gamma_posterior(prior.centred_on(0.0), *sample)
         rate = arguments.single("a statistic or hyperparameter", posterior.beta)
@@ -90,21 +90,24 @@ class Marginals:
         """The belief under a prior, which `numbers` gives again with its mean from the origin."""
         nuisance = replace(self, prior=prior)
         if self.unit is None:
-            return Belief(self.model, "the mean", self._ratio_of_mean(numbers), prior, nuisance)
+            ratio = self._ratio_of_mean(numbers)
+            return Belief(self.model, "the mean", ratio, prior, nuisance, "mean")
         squares = self._posterior(numbers._replace(beta=0.0)).beta  # what the data add to the rate
         likelihood = InverseGammaKernel(self.sample[0] / 2, squares / self.unit)
-        ratio = Ratio(InverseGamma(numbers.alpha, numbers.beta), Log(unit=self.unit), likelihood)
-        return Belief(self.model, "the variance", ratio, prior, nuisance)
+        ratio = ExactRatio(
+            InverseGamma(numbers.alpha, numbers.beta), Log(unit=self.unit), likelihood
+        )
+        return Belief(self.model, "the variance", ratio, prior, nuisance, "variance")
 
     def _ratio_of_mean(self, numbers: Numbers) -> Ratio:
         """μ is Student's t, both before and after the data."""
         coordinate = Shift(self.origin)
         before, after = (
-            StudentT(2 * alpha, mu, (beta * tau2 / alpha) ** 0.5, coordinate)
-            for mu, tau2, alpha, beta in (numbers, self._posterior(numbers))
+            StudentT(*formulas.mean_marginal(each), coordinate)
+            for each in (numbers, self._posterior(numbers))
         )
         quotient = StudentQuotient.of(after, before)
-        return Ratio(before, coordinate, quotient, (after, -quotient.log_offset))
+        return ExactRatio(before, coordinate, quotient, (after, -quotient.log_offset))
 
     def _posterior(self, numbers: Numbers) -> Numbers:
         return formulas.normal_gamma_posterior(numbers, *self.sample)
