@@ -14,6 +14,7 @@ import replicate as rb
 from replicate import formulas
 
 PRIOR = formulas.NormalGamma(0, 1, 5, 5)
+VAGUE_POSTERIOR = stats.gamma(0.001, scale=0.2)  # half of it lies below 1e-300
 
 
 def tail(distribution, t):
@@ -50,6 +51,8 @@ def test_the_file_runs_without_the_package(tmp_path):
         (stats.Binomial(n=10, p=0.5), 8, 112 / 1024),
         (stats.binom(10**6, 0.5), 499_000, 2 * stats.binom.cdf(499_000, 10**6, 0.5)),
         (stats.poisson(3), 40, stats.poisson.sf(39, 3)),
+        (stats.zipf(3), 5, stats.zipf.sf(4, 3)),
+        (stats.truncate(stats.Normal(), 0), 2, 2 * stats.norm.sf(2)),
         (stats.geom(0.01), 500, 0.99**499),
         (stats.dlaplace(0.1), -30, 2 * stats.dlaplace.cdf(-30, 0.1)),
     ],
@@ -76,13 +79,44 @@ def test_a_density_with_two_peaks_equals_a_sum_over_cells():
         (stats.betabinom(10**9, 5, 20), 3 * 10**8, ArithmeticError, "do not add up to 1"),
         (stats.betabinom(20, 1e12, 4e12), 3, ArithmeticError, "do not add up to 1"),
         (stats.binom(20, 0.5), 2.5, ValueError, "no probability to 2.5"),
-        (stats.norm([0, 1]), 0, ValueError, "one valid distribution"),
-        (stats.norm(0, -1), 0, ValueError, "one valid distribution"),
+        (stats.norm([0, 1]), 0, ValueError, "are valid and are not arrays"),
+        (stats.norm(0, -1), 0, ValueError, "are valid and are not arrays"),
     ],
 )
 def test_what_scipy_cannot_give_is_refused(distribution, t, error, complaint):
     with pytest.raises(error, match=complaint):
         formulas.log_tail_probability(distribution, t)
+
+
+def test_a_density_that_is_nan_is_refused():
+    with pytest.raises(ValueError, match="check the distribution's parameters"):
+        formulas.log_marginal_ratio(stats.norm(0, -1), stats.norm(), 5)
+
+
+@pytest.mark.parametrize(
+    ("posterior", "prior", "value", "right"),
+    [
+        (stats.expon(0.3), stats.expon(), 2.9, 1),  # RB is level, so all of it ties
+        (stats.laplace(1), stats.laplace(), -1, np.exp(-1) / 2),
+        (VAGUE_POSTERIOR, stats.gamma(0.001, scale=1000), 0.01, VAGUE_POSTERIOR.sf(0.01)),
+    ],
+)
+def test_the_strength_where_rounding_could_decide_it(posterior, prior, value, right):
+    log_rb = partial(formulas.log_relative_belief, posterior, prior)
+    assert np.exp(formulas.log_strength(log_rb, value, posterior)) == pytest.approx(right, 1e-8)
+
+
+@pytest.mark.parametrize(
+    ("posterior", "prior", "gamma", "right"),
+    [
+        (stats.norm(1), stats.norm(), 0.95, (stats.norm.ppf(0.05, 1), np.inf)),
+        (stats.norm(1), stats.norm(), 0.5, (1, np.inf)),
+        (stats.uniform(0, 1), stats.uniform(0, 2), 0.5, (0, 1)),
+    ],
+)
+def test_a_region_that_runs_to_an_end(posterior, prior, gamma, right):
+    log_rb = partial(formulas.log_relative_belief, posterior, prior)
+    assert formulas.credible_region(log_rb, posterior, gamma) == [pytest.approx(right)]
 
 
 def test_table_3_from_two_beta_binomials():

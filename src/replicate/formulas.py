@@ -36,6 +36,8 @@ Real: TypeAlias = float | NDArray[np.floating]
 Function: TypeAlias = Callable[[Any], Any]
 Distribution: TypeAlias = Any
 
+_TIE = 1e-13  # two logs that differ by less are equal but for rounding
+
 
 # ---- Sections 1 and 2: relative belief -----------------------------------------------------------
 
@@ -74,14 +76,16 @@ def credible_region(
         return [(k, k) for k in counts[heights >= heights[order[last]] - tie].tolist()]
 
     def region(log_c: float) -> list[tuple[float, float]]:
-        return _intervals_where(lambda psi: log_rb(psi) >= log_c, posterior, near=median)
+        return _intervals_where(lambda psi: log_rb(psi) >= log_c - _TIE, posterior, near=median)
 
     def surplus(log_c: float) -> float:
         return float(np.exp(_log_probability(posterior, region(log_c))) - gamma)
 
     heights = log_rb(_quantiles(posterior, np.linspace(1e-9, 1 - 1e-9, 1000)))
     heights = heights[np.isfinite(heights)]
-    return region(optimize.brentq(surplus, heights.min(), heights.max()))
+    if surplus(heights.max()) >= 0:  # RB is level at its top
+        return region(heights.max())
+    return region(optimize.brentq(surplus, heights.min(), heights.max()) - 1e-11)
 
 
 def log_strength(log_rb: Function, psi_0: Real, posterior: Distribution) -> Real:
@@ -219,7 +223,7 @@ def log_tail_probability(predictive: Distribution, t: Real) -> Real:
 
 def log_worst_case(sampling_at_mle: Distribution, predictive: Distribution, t: Real) -> Real:
     """(9): the largest ρ of any Q is f(t|θ̂)/m(t), which is RB at the estimate θ̂."""
-    return log_ratio(_log_density(sampling_at_mle, t), _log_density(predictive, t))
+    return log_ratio(_log_density_of_data(sampling_at_mle, t), _log_density_of_data(predictive, t))
 
 
 # Example 1: x̄ is N(μ, se²), where the paper has se² = 1/n, and the prior is μ ~ N(μ₀, σ₀²).
@@ -242,8 +246,10 @@ def log_marginal_ratio(predictive_q: Distribution, predictive: Distribution, t: 
     The paper writes it out for two of `normal_predictive`, with variances vᵢ = σᵢ² + se²:
 
         ρ = √(v₀/v₁) · exp{−½ [(x̄ − μ₁)²/v₁ − (x̄ − μ₀)²/v₀]}
+
+    In Example 3 they are two F densities, of `variance_predictive`, or two t, of `mean_predictive`.
     """
-    return _log_density(predictive_q, t) - _log_density(predictive, t)
+    return _log_density_of_data(predictive_q, t) - _log_density_of_data(predictive, t)
 
 
 # Example 2: t is binomial(n, θ), and the prior is θ ~ beta(α₀, β₀).
@@ -408,11 +414,16 @@ def log_probability_no_higher(distribution: Distribution, log_f: Function, than:
             [log_probability_no_higher(distribution, log_f, x) for x in np.asarray(than)]
         )
     if np.ndim(level := log_f(than)) or np.isnan(level):
-        raise ValueError(f"there is no single value at {than}: give one valid distribution")
+        raise ValueError(
+            f"the function is {level} at {than}: give a number at which it is defined, and "
+            "distributions whose parameters are valid and are not arrays"
+        )
     if _is_discrete(distribution):
         counts, log_masses, tie = _likely_counts(distribution, float(than))
         return min(float(special.logsumexp(log_masses[log_f(counts) <= level + tie])), 0.0)
-    intervals = _intervals_where(lambda x: ~(log_f(x) > level), distribution, near=float(than))
+    intervals = _intervals_where(
+        lambda x: ~(log_f(x) > level + _TIE), distribution, near=float(than)
+    )
     return _log_probability(distribution, intervals)
 
 
@@ -428,7 +439,11 @@ def _intervals_where(
     (low, high), steps = distribution.support(), 2.0 ** np.arange(-1000, 500)
     bulk = _quantiles(distribution, np.linspace(0, 1, 1001))
     grid = np.unique(np.r_[bulk, near, near - steps, near + steps, low + steps, high - steps])
-    grid = grid[(low < grid) & (grid < high)]
+    grid = grid[(low + 1e-290 < grid) & (grid < high - 1e-290)]
+    # Much further out than this, a log density is too large to have any decimals left.
+    grid = grid[
+        _log_density(distribution, grid) > 2 * min(_log_density(distribution, near), 0) - 1e10
+    ]
     held = holds(grid)
     changes = np.flatnonzero(np.diff(held))
     left, right = grid[changes], grid[changes + 1]
@@ -464,12 +479,13 @@ def _likely_counts(distribution: Distribution, t: float) -> tuple[Any, Any, floa
     for reach in 4 ** np.arange(3, 11):
         counts = t + np.arange(-reach, reach + 1)
         logs = np.asarray(_log_density(distribution, counts))
-        if abs(special.logsumexp(logs)) < 1e-7 and max(logs[0], logs[-1]) < log_mass - 40:
+        log_rest = max(logs[0], logs[-1]) + np.log(reach)  # roughly, even if the tail is heavy
+        if abs(special.logsumexp(logs)) < 1e-7 and log_rest < log_mass - 21:
             possible = logs > -np.inf
             return counts[possible], logs[possible], max(1e-10, 1e-14 * int(possible.sum()))
     raise ArithmeticError(
-        f"SciPy's masses within a million of {t:g} do not add up to 1: for larger samples and "
-        "sharper priors, use a model of `replicate`, with its check_prior or evidence"
+        f"SciPy's masses within a million whole steps of {t:g} do not add up to 1, or do not die "
+        "out: use a model of `replicate`, whose check_prior and evidence need no such sum"
     )
 
 
@@ -477,14 +493,22 @@ def _likely_counts(distribution: Distribution, t: float) -> tuple[Any, Any, floa
 
 
 def _is_discrete(distribution: Distribution) -> bool:
-    if hasattr(distribution, "median") and hasattr(distribution, "logpmf"):
-        frozen = not hasattr(distribution, "logpdf")
-        return frozen or bool(np.all(distribution.logpmf(distribution.median()) > -np.inf))
-    return getattr(distribution, "discrete", False)
+    if hasattr(distribution, "discrete"):  # one of `replicate`'s
+        return bool(distribution.discrete)
+    return any("discrete" in kind.__name__.lower() for kind in type(distribution).__mro__)
 
 
 def _log_density(distribution: Distribution, x: Real) -> Real:
     logs: Real = distribution.logpmf(x) if _is_discrete(distribution) else distribution.logpdf(x)
+    return logs
+
+
+def _log_density_of_data(distribution: Distribution, t: Real) -> Real:
+    logs = _log_density(distribution, t)
+    if np.count_nonzero(logs != logs):
+        raise ValueError(
+            f"SciPy gives nan for a density at {t}: check the distribution's parameters"
+        )
     return logs
 
 

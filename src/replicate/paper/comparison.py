@@ -32,7 +32,9 @@ class Comparison:
         found = [any(number.data.items() <= each for each in samples) for number in self.numbers]
         return bool(found) and all(found)
 
-    def log_tails(self, by_formula: Callable[..., float], checks: Sequence[Check]) -> list[float]:
+    def for_each_sample(
+        self, by_formula: Callable[..., float], checks: Sequence[Check]
+    ) -> list[float]:
         """Each sample's log tail probability, by a function of its statistics.
 
         That must agree with the library's check, which stands in wherever SciPy's distributions
