@@ -8,6 +8,7 @@ subtrees:
       - file: notebooks/location_scale
       - file: notebooks/propositions
       - file: notebooks/geometric_contamination
+      - file: notebooks/claims
   - caption: Guides
     entries:
       - file: docs/reproducing

@@ -316,6 +316,18 @@ def log_conditional_worst_case(prior: NormalGamma, n: Real, x_bar: Real, s2: Rea
     return np.log(n * prior.tau2 + 1) / 2 + (prior.alpha + n / 2) * log_quotient
 
 
+def log_joint_ratio(prior: NormalGamma, n: Real, x_bar: Real, s2: Real, sigma2: Real) -> Real:
+    """Example 3: RB((x̄, σ²)|x), the ratio of the whole parameter when μ is at its best value.
+
+    It is what (14) averages over the prior of σ². At σ² = (n − 1)s²/n it is the worst case (9).
+    """
+    alpha_x, beta_x = prior.alpha + n / 2, sum(_terms_of_beta(prior, n, x_bar, s2))
+    before = prior.alpha * np.log(prior.beta) - special.gammaln(prior.alpha)
+    after = alpha_x * np.log(beta_x) - special.gammaln(alpha_x)
+    log_likelihood = -n / 2 * np.log(sigma2) - (n - 1) * s2 / (2 * sigma2)
+    return np.asarray(np.log(n * prior.tau2 + 1) / 2 + after - before + log_likelihood)[()]
+
+
 def normal_gamma_posterior(prior: NormalGamma, n: Real, x_bar: Real, s2: Real) -> NormalGamma:
     """Example 3: μ | σ² ~ N(μₓ, σ²/(n + 1/τ₀²)) and 1/σ² ~ gamma(α₀ + n/2, β(x̄, s²))."""
     precision = n + 1 / prior.tau2
@@ -388,16 +400,48 @@ def geometric_strength_derivative(log_s: Real, mean_l_in_a: Real, posterior_mean
     return exp_times(log_s, mean_l_in_a - posterior_mean_l)
 
 
-# ---- What follows from (6), though neither paper states it ---------------------------------------
+# ---- Ours: what follows from the first paper, though it does not say so --------------------------
 
 
 def log_breakdown(log_rb: Real, log_r_least: Real, log_r_most: Real) -> Real:
-    """The least ε at which some Q brings RB to 1 is (RB − 1)/(R − 1).
+    """Ours: by (6), the least ε at which some Q brings RB to 1 is (RB − 1)/(R − 1).
 
     R is the largest ratio of any value if the evidence is in favour, and the least if against.
     """
     log_r = np.where(log_rb > 0, log_r_most, log_r_least)
     return log_distance(log_rb, 0.0) - log_distance(log_r, 0.0)
+
+
+def log_conditional_breakdown(log_rb: Real, log_worst_case_14: Real, log_joint_rb: Real) -> Real:
+    """Ours: the same least ε, when Q moves only the prior of the other parameters given ψ.
+
+    With ε* = ε/(1 − ε), the ratio at ψ₀ can then fall to RB/(1 + ε* · (14)), if Q does its worst at
+    ψ₀ and its best elsewhere. It can rise to RB + ε* J, where J is the largest ratio of the whole
+    parameter at ψ₀, if Q does the reverse. Both assume that the likelihood can be made to vanish.
+    """
+    log_odds = log_distance(log_rb, 0.0) - np.where(log_rb > 0, log_worst_case_14, log_joint_rb)
+    return -np.logaddexp(0, -log_odds)
+
+
+def log_bound_on_chance_of_gain(log_k: Real) -> Real:
+    """Ours: if Q is chosen before the data, and they come from Π, then P(ρ ≥ k) is at most 1/k.
+
+    The mean of ρ is ∫ (m_Q/m) m, which is at most 1, and the rest is Markov's inequality.
+    """
+    return np.minimum(-log_k, 0.0)
+
+
+def log_worst_case_bounds(log_f_at_mle: Real, log_tail: Real, n: Real) -> tuple[Real, Real]:
+    """Ours: for a count from 0 to n, f(t|θ̂)/p ≤ (9) ≤ (n + 1) f(t|θ̂)/p, where p is the tail (8).
+
+    That is because p sums m(t) itself and at most n other masses, none of which is larger.
+    """
+    return log_f_at_mle - log_tail, log_f_at_mle - log_tail + np.log(n + 1)
+
+
+def log_normal_worst_case(sigma_0: Real, se: Real, z: Real) -> Real:
+    """Ours: in Example 1, (9) is √(1 + σ₀²/se²) · exp(z²/2), where the tail (8) is 2Φ(−|z|)."""
+    return np.log1p((sigma_0 / se) ** 2) / 2 + z**2 / 2
 
 
 # ---- The probability of a level set, which is what (3), (8), (11) and (12) all are ---------------
@@ -505,7 +549,7 @@ def _log_density(distribution: Distribution, x: Real) -> Real:
 
 def _log_density_of_data(distribution: Distribution, t: Real) -> Real:
     logs = _log_density(distribution, t)
-    if np.count_nonzero(logs != logs):
+    if not hasattr(distribution, "discrete") and np.isnan(logs).any():  # ours check themselves
         raise ValueError(
             f"SciPy gives nan for a density at {t}: check the distribution's parameters"
         )

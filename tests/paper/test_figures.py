@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 from matplotlib.path import Path
-from scipy import optimize, stats
+from scipy import stats
 
 from replicate.paper import ROOT, drawing, figures, ledger, published
 
@@ -65,7 +65,7 @@ def test_the_thesis_has_the_worst_case_against_the_tail_probability(drawn):
     assert ax.get_ylabel().startswith("Worst case")
     tails, worst = line(ax, "Normal location")
     assert worst == pytest.approx(21**0.5 * np.exp(stats.norm.isf(tails / 2) ** 2 / 2))
-    tails, worst = line(ax, "Location-scale: mean")
+    tails, worst = line(ax, "Location-scale: x̄")
     assert worst == pytest.approx(21**0.5 * (1 + stats.t.isf(tails / 2, 29) ** 2 / 29) ** 15)
     assert line(ax, "Bernoulli")[:, 17] == pytest.approx([6.213e-6, 46396.43], rel=1e-4)
     tails, worst = line(ax, "The paper's samples")
@@ -73,7 +73,7 @@ def test_the_thesis_has_the_worst_case_against_the_tail_probability(drawn):
 
 
 def test_a_variance_that_passes_the_check_can_have_a_worst_case_of_100(drawn):
-    tails, worst = line(drawn(figures.thesis), "Location-scale: variance")
+    tails, worst = line(drawn(figures.thesis), "Location-scale: s²")
     first = np.argmax(tails > 0.05)
     s2, m = figures.VARIANCES[first], stats.f(19, 10)
     beyond = np.geomspace(1, 100, 100_000)
@@ -111,18 +111,6 @@ def test_the_breakdown_points_and_their_shading(ran):
     paths = ax.collections[0].get_paths()
     shaded = [x for x in (2, 3.5, 4.0867, 4.7) if any(covers(path, (x, 0.5)) for path in paths)]
     assert shaded == [3.5, 4.7]
-
-
-def test_a_path_runs_to_the_rival_that_it_names(ran):
-    ax = ran("normal_location").figures["normal_location_contamination"].axes[0]
-    assert "μ₁ = 0.5, σ₁² = 0.5" in ax.get_title("left")
-    weights, ratios = ax.lines[0].get_xydata().T
-    posterior = stats.norm((20 * 0.2591 + 0.5) / 21, 21**-0.5)
-    edge = optimize.brentq(
-        lambda x: posterior.cdf(x) - posterior.cdf(2 * 0.2591 - x) - 0.95, 0.3, 2
-    )
-    expected = example_1_ratio(0.2591, edge) / (1 - weights + weights * 1.3474)
-    assert ratios == pytest.approx(expected, rel=1e-4)
 
 
 def test_the_first_figure_shades_the_strength_and_the_region(ran):
@@ -168,7 +156,7 @@ def test_no_set_with_the_estimate_lies_under_the_staircase(ran):
     [
         ("location_scale_mean_ratios", ""),
         ("location_scale_mean_range", "The panels differ in horizontal scale. "),
-        ("normal_location_contamination", "The panels differ in vertical scale. "),
+        ("normal_location_predictive", "The panels differ in horizontal scale. "),
     ],
 )
 def test_a_figure_says_when_its_panels_differ_in_scale(ran, name, note):
@@ -191,3 +179,31 @@ def test_rounding_in_a_position_leaves_the_file_as_it_was(tmp_path):
     assert svg(0.2) == svg(0.2 + 1e-14)
     for path in (ROOT / "figures").glob("*.svg"):
         assert not re.search(r'id="\w*[0-9a-f]{10}"', path.read_text(encoding="utf-8")), path.name
+
+
+@pytest.mark.parametrize(
+    ("panel", "size", "width", "band", "conflict"),
+    [
+        (0, 21, 1, 0, False),  # the paper's three sound samples are robust
+        (1, 21, 1, 0, False),
+        (2, 21, 1, 0, False),
+        (0, 2000, 1, 1, False),  # √2001 · exp(z²/2) is 46
+        (0, 2000, 50, 3, False),
+        (0, 10_000, 0.05, 3, True),  # z is 4.7
+        (1, 200, 80, 3, True),  # the prior is piled at 0 and 1
+    ],
+)
+def test_the_map_of_robustness(ran, panel, size, width, band, conflict):
+    bands, grey = ran("claims").figures["claims_robustness"].axes[panel].collections
+    assert [i for i, path in enumerate(bands.get_paths()) if covers(path, (size, width))] == [band]
+    assert covers(grey.get_paths()[0], (size, width)) == conflict
+
+
+def test_the_bounds_hold_each_counts_worst_case(ran):
+    (ax,) = ran("claims").figures["claims_bounds"].axes
+    counts, worst = line(ax, "The worst case")
+    assert worst == pytest.approx(
+        stats.binom.pmf(counts, 20, counts / 20) / stats.betabinom.pmf(counts, 20, 5, 20)
+    )
+    outline = ax.collections[0].get_paths()[0].vertices
+    assert np.unique(outline[outline[:, 0] == 17, 1]) == pytest.approx([39_086, 820_806], abs=1)

@@ -1,7 +1,9 @@
+import ast
 import math
 import re
 import subprocess
 import sys
+from itertools import pairwise
 
 import nbformat
 import pytest
@@ -20,9 +22,10 @@ def defaults(name):
 
 
 def execute(name, **parameters):
-    """What the notebook says, given these parameters."""
+    """What the notebook says outside its solutions, given these parameters."""
     [notebook] = runner.run([ROOT / "notebooks" / f"{name}.ipynb"], parameters).values()
-    shown = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    cells = [cell for cell in notebook.cells if "solution" not in cell.metadata.get("tags", [])]
+    shown = [output for cell in cells for output in cell.get("outputs", [])]
     assert not [output.text for output in shown if output.output_type == "stream"]  # no warnings
     return "\n".join(output.data.get("text/markdown", "") for output in shown)
 
@@ -39,6 +42,46 @@ def test_nbval_fails_on_a_changed_formula(checkout):
     status, output = checkout.run(*NBVAL)
     assert status == 1
     assert "example1.no-conflict.maximum is 4.71" in output
+
+
+def test_nbval_fails_on_a_changed_verdict(checkout):
+    checkout.edit(
+        "data/claims.csv", 'changes in the prior.",conditional', 'changes in the prior.",holds'
+    )
+    status, output = checkout.run(*NBVAL[:-1], "notebooks/claims.ipynb")
+    assert status == 1
+    assert "gives thesis the verdict 'holds', but the computation gives 'conditional'" in output
+
+
+def exercises():
+    """Each exercise's notebook, the parameters that it says to set, and its answers, in bold."""
+    for path in runner.notebooks():
+        for question, solution in pairwise(nbformat.read(path, as_version=4).cells):
+            if "solution" in solution.metadata.get("tags", []):
+                said = solution.outputs[0].data["text/markdown"]
+                changes = re.findall(r"`(\w+) = (.+?)`", question.source + said)
+                parameters = {name: ast.literal_eval(value) for name, value in changes}
+                yield pytest.param(
+                    path.stem, parameters, re.findall(r"\*\*(.+?)\*\*", said), id=path.stem
+                )
+
+
+def test_every_notebook_has_exercises():
+    assert {each.id for each in exercises()} == {path.stem for path in runner.notebooks()}
+
+
+@pytest.mark.parametrize(("name", "parameters", "answers"), list(exercises()))
+def test_following_an_exercise_shows_its_answers(name, parameters, answers):
+    assert parameters
+    assert answers
+    cells = {cell.strip() for cell in execute(name, **parameters).split("|")}
+    assert [answer for answer in answers if answer not in cells] == []
+
+
+def test_a_prior_that_is_narrowed_is_not_said_to_be_widened(run):
+    said = run("bernoulli", n=100, successes=[50, 0], prior_alpha=0.5, prior_beta=0.5).said
+    assert "| 50 of 100 | 0.7071 |" in said
+    assert "widen" not in said
 
 
 def test_other_data_are_not_compared_and_write_nothing(tmp_path, monkeypatch):
@@ -80,18 +123,17 @@ def test_the_notebooks_compare_every_printed_number(ran):
     ("name", "result"),
     [
         ("normal_location", "are 1.0534 and 468.86"),
-        ("normal_location", "| 3.55559 (edge) | 124.9 | 0.593 | 138.8 | 0.05911 | 0.05 |"),
-        ("normal_location", "| 1.816 | 0.05 | 55.86 | 3.327 | 0.5129 |"),
-        ("bernoulli", "| 4.383 | 0.05 | 17.78 | 0.0008691 |"),
-        ("location_scale", "| 2.329 | 0.05 | 27.04 | 0.5929 |"),
-        ("location_scale", "| 4.771 | 0.05 | 161.2 | 0.005458 |"),
+        ("normal_location", "μ = 3.5 has a ratio of 67, and a weight of 0.032 overturns it"),
+        ("normal_location", "| 1.816 | 0.0004648 | 0.05 | 2,097 | 55.86 |"),
+        ("bernoulli", "| 4.383 | 6.213e-06 | 0.05 | 46,396 | 17.78 |"),
+        ("location_scale", "| 2.329 | 6.355e-06 | 0.05 | 40,485 | 27.04 |"),
+        ("location_scale", "| 4.771 | 1.933e-10 | 0.05 | 8.048e+09 | 161.2 |"),
         ("bernoulli", "three or more is 0.7100"),
         ("location_scale", "0.19691e-9"),
-        ("location_scale", "| 8.048e+09 | 688,902 |"),
+        ("location_scale", "| 4.916 | 1.208 | 688,902 |"),
         ("location_scale", "goes from 4.4e-11 to 1.74, and the estimate from 5.53 to 0.96"),
         ("location_scale", "Table 6 has 0.09, but the whole of m_Q/m is 21.07"),
         ("location_scale", "| 0.00 | 0.00041 |"),
-        ("normal_location", "| 3.327 | 0.5129 | 3.697 | 0.042"),
         ("normal_location", "The ratio at 0 is 2.407, and its strength is 0.236"),
         ("geometric_contamination", "makes -651"),
     ],

@@ -21,8 +21,8 @@ VARIANCES = np.geomspace(0.005, 400, 800)
 CURVES = {
     "Normal location": "-",
     "Bernoulli": "s",
-    "Location-scale: variance (upper branch: too small)": "--",
-    "Location-scale: mean": "-.",
+    "Location-scale: s² alone (upper branch: too small)": "--",
+    "Location-scale: x̄ given s²": "-.",
 }
 
 
@@ -39,7 +39,7 @@ def sweeps() -> list[Check]:
 
 def thesis(entries: Sequence[Audit], out: Path) -> None:
     """The worst case against the tail probability."""
-    title = "The more the data conflict with the prior, the more another prior can matter"
+    title = "Under the paper's priors, the worst case tends to grow with the conflict"
     with drawing.sheet(title, (8.8, 5.2)) as sheet:
         ax = sheet.subplots()
         drawing.log_scale(ax.xaxis, LogLocator(100))
@@ -55,7 +55,10 @@ def thesis(entries: Sequence[Audit], out: Path) -> None:
         ax.text(0.3, 3e10, "no\nconflict", ha="center", va="top")
         ax.set(xlim=(2, 5e-11), ylim=(0.7, 1e11))
         ax.set_xlabel("Tail probability of the data under the prior (more conflict to the right)")
-        ax.set_ylabel("Worst case: the most that another prior\nmultiplies the data's probability")
+        ax.set_ylabel(
+            "Worst case: the most that another prior can multiply\nthe probability of the "
+            "statistic that is checked"
+        )
         ax.legend(title="All samples of 20, under the paper's priors", loc="lower right")
         drawing.save(sheet, out, "thesis")
 

@@ -35,12 +35,18 @@ def show(frame: pd.DataFrame, logs: bool = False) -> None:
 
 @contextmanager
 def figure(
-    name: str, title: str, out: Path | None, panels: int = 1, across: int = 3, height: float = 3.3
+    name: str,
+    title: str,
+    out: Path | None,
+    panels: int = 1,
+    across: int = 3,
+    height: float = 3.3,
+    width: float = 4.2,
 ) -> Iterator[list[Axes]]:
     """Yield the panels of a figure in a grid, show it, and save it if there is a folder `out`."""
     rows = math.ceil(panels / across)
     columns = math.ceil(panels / rows)
-    with drawing.sheet(title, (max(7.0, 4.2 * columns), height * rows + 0.5)) as sheet:
+    with drawing.sheet(title, (max(7.0, width * columns), height * rows + 0.5)) as sheet:
         axes = [sheet.add_subplot(rows, columns, place + 1) for place in range(panels)]
         yield axes
         drawing.note_scales(sheet, axes)

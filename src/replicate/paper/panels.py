@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import NDArray
-from scipy import stats
 
 from replicate.core.inference.belief import Belief
-from replicate.core.inference.conflict import Check
+from replicate.core.inference.conflict import THRESHOLD, Check
 from replicate.core.robustness.linear import LinearContamination
-from replicate.paper import drawing, fragility, text
+from replicate.paper import drawing
 from replicate.paper.comparison import Comparison
 from replicate.paper.notebook import figure
 from replicate.paper.parameters import Parameters
@@ -69,6 +70,32 @@ def reversal(path: LinearContamination, epsilon: float, out: Path | None) -> Non
             ax.axhline(0, color=COLOURS["guide"], lw=1)
             drawing.log_scale(ax.xaxis, ticks)
             ax.yaxis.set(major_locator=MaxNLocator(6, integer=True), major_formatter=drawing.POWERS)
+
+
+def robustness_maps(
+    sizes: Floats, widths: Floats, maps: dict[str, tuple[Floats, Floats]], out: Path | None
+) -> None:
+    """The worst case by the sample's size and the prior's width, wherever the check passes."""
+    title = "A sample can pass the check and still have a large worst case"
+    bands = ["Up to 11: robust", "11 to 100", "100 to 1,000", "Over 1,000"]
+    colours = ["#9ECAE1", "#FEE391", "#FE9929", "#B5400B"]
+    levels = np.log([1e-9, 11, 100, 1000, 1e99])
+    with figure("claims_robustness", title, out, panels=len(maps), height=3.9, width=3.1) as axes:
+        for ax, (name, (log_tail, log_worst)) in zip(axes, maps.items(), strict=True):
+            ax.contourf(sizes, widths, log_worst, levels, colors=colours)
+            conflict = [np.min(log_tail) - 9, math.log(THRESHOLD)]
+            ax.contourf(sizes, widths, log_tail, conflict, colors=["#D9D9D9"])
+            ax.plot(20, 1, "*", ms=13, c="black", mec="white", clip_on=False, zorder=5)
+            ax.set(title=name, xlabel="Sample size")
+            drawing.log_scale(ax.xaxis, LogLocator(subs=(2,)))
+            drawing.log_scale(ax.yaxis, LogLocator())
+        axes[0].set_ylabel("Width of the prior, over the paper's")
+        keys = [Patch(color=c, label=band) for c, band in zip(colours, bands, strict=True)]
+        keys.append(Patch(color="#D9D9D9", label="In conflict"))
+        star = Line2D([], [], marker="*", ms=11, c="black", lw=0, label="The paper's")
+        axes[-1].legend(
+            handles=[*keys, star], title="Worst case", loc="center left", bbox_to_anchor=(1.02, 0.5)
+        )
 
 
 def predictives(comparison: Comparison, checks: Sequence[Check]) -> None:
@@ -145,23 +172,6 @@ def breakdowns(comparison: Comparison, beliefs: Sequence[Belief], epsilon: float
             ax.set(ylabel="Breakdown point", ylim=(0, 1.03))
             limit = np.logaddexp(math.log1p(-epsilon), math.log(epsilon) + belief.log_worst_case)
             ax.set_title(f"{label}\nratios from {1 - epsilon} to {from_log(limit, 3)} are fragile")
-
-
-def paths(comparison: Comparison, beliefs: Sequence[Belief], rivals: Sequence[Pair]) -> None:
-    """The ratio at the edge of the region, all the way to one normal rival for each sample."""
-    part, given = comparison.part, comparison.given
-    title = "How the ratio at the edge moves as the table's strongest rival takes over"
-    with _panels(comparison, "contamination", title) as panels:
-        for (ax, label), belief, rival in zip(panels, beliefs, rivals, strict=True):
-            path = LinearContamination(belief, stats.norm(rival[0], rival[1] ** 0.5))
-            value = fragility.edge(belief, given.hypothesis)
-            path.plot(ax, value=value)
-            ax.lines[0].set_label("Path")  # the title names the rival, in the table's symbols
-            ax.legend()
-            start, end = (from_log(path.at(e).log_ratio(value), 3) for e in (0, 1))
-            ax.set_title(
-                f"{label}\nrival {text.rival(part, rival)}\nRB({value:.4g}): {start} to {end}"
-            )
 
 
 @contextmanager

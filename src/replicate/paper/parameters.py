@@ -19,7 +19,7 @@ STATISTICS = {
     "bernoulli": ("n", "successes"),
     "location_scale": ("n", "mean", "variance"),
 }
-SIGNED = ("mean", "prior_mean", "successes", "hypothesis")  # every other number must be positive
+SIGNED = ("mean", "prior_mean", "rival_mean", "successes", "hypothesis")  # all others are positive
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Parameters:
     prior: Values
     directions: dict[str, list[Pair]]  # the user's rivals, by the name of the part
     hypothesis: float
+    variance_hypothesis: float | None
     output_dir: Path | None
 
     @property
@@ -70,20 +71,38 @@ def read_output_dir(namespace: Values, others: Collection[str] = ()) -> Path | N
     return Path(folder).expanduser() if folder else None
 
 
+def read_settings(namespace: Values, *names: str) -> tuple[list[float], Path | None]:
+    """The parameters of a notebook that has only single numbers, checked; and its `output_dir`."""
+    out = read_output_dir(namespace, names)
+    numbers = {name: _number(name, namespace[name]) for name in names}
+    if numbers.get("epsilon", 0) >= 1:
+        raise ValueError(f"epsilon={numbers['epsilon']} is not a weight: give a number below 1")
+    return list(numbers.values()), out
+
+
 def read_parameters(notebook: str, namespace: Values) -> Parameters:
     """Check an example notebook's parameters, and fill in those left at None."""
     parts = [part for part in PARTS.values() if part.notebook == notebook]
     statistics = STATISTICS[notebook]
-    out = read_output_dir(namespace, [*statistics, *parts[0].prior, "directions", "hypothesis"])
+    names = [*statistics, *parts[0].prior, "directions", "hypothesis"]
+    if notebook == "location_scale":
+        names.append("variance_hypothesis")
+    out = read_output_dir(namespace, names)
     prior = {name: _number(name, namespace[name]) for name in parts[0].prior}
     hypothesis = namespace["hypothesis"]
     if hypothesis is None and notebook == "bernoulli":
         hypothesis = prior["prior_alpha"] / sum(prior.values())
+    variance = None
+    if notebook == "location_scale":
+        given = namespace["variance_hypothesis"]
+        typical = prior["prior_rate"] / prior["prior_shape"]
+        variance = _number("variance_hypothesis", typical if given is None else given)
     return Parameters(
         _samples({name: _literal(namespace[name]) for name in statistics}),
         prior,
         _directions(_literal(namespace["directions"]), parts),
         _number("hypothesis", prior["prior_mean"] if hypothesis is None else hypothesis),
+        variance,
         out,
     )
 

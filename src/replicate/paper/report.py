@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from scipy import stats
 
 from replicate.core.distributions.normal_gamma import NormalGamma
 from replicate.core.inference.conflict import is_conflict
 from replicate.core.models.location_scale import NormalLocationScale
-from replicate.paper import figures, fragility, ledger, text, verdicts
+from replicate.core.models.normal_location import NormalLocation
+from replicate.paper import claims, figures, fragility, ledger, text, verdicts
 from replicate.paper.ledger import Audit
 from replicate.paper.slips import SLIPS
+
+VAGUE = 219_831  # the prior variance that gives Example 1's two samples the same worst case
 
 
 def write(entries: Sequence[Audit], out: Path, in_checkout: bool) -> None:
@@ -45,6 +49,8 @@ def write(entries: Sequence[Audit], out: Path, in_checkout: bool) -> None:
     first = next(entry for entry in tails if entry.number.part.name == "variance")
     sample = NormalLocationScale(mean=0, **first.number.data)
     invariant = sample.check_prior(NormalGamma(0, 1, 5, 5), invariant=True).variance
+    _, *judged = _read(out, "claims")
+    vague = NormalLocation(20, 0.2591, sd=1).check_prior(stats.norm(0.5, VAGUE**0.5))
     path = fragility.reversal()
     before, after = path.belief, path.at(1e-6)
     template = Path(__file__).with_name("report.md").read_text(encoding="utf-8")
@@ -52,6 +58,12 @@ def write(entries: Sequence[Audit], out: Path, in_checkout: bool) -> None:
         notebooks=notebooks,
         data=data,
         count=ledger.count(entries),
+        claims_count=claims.count(verdict for _, _, _, verdict, _ in judged),
+        claims=_claims(judged),
+        vague=f"{VAGUE:,}",
+        vague_tail=f"{vague.tail_probability:.4f}",
+        vague_worst=f"{vague.worst_case:,.0f}",
+        all_data=f"{before.worst_case:.1f}",
         calm=f"{math.ceil(10 * max(calm)) / 10}",
         unflagged="{}, {}, {} or {}".format(*map(math.floor, unflagged)),
         least=f"{min(conflict):,.0f}",
@@ -81,6 +93,17 @@ def write(entries: Sequence[Audit], out: Path, in_checkout: bool) -> None:
 def _read(out: Path, name: str) -> list[list[str]]:
     with (out / "data" / "reproduced" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file))
+
+
+def _claims(judged: Sequence[Sequence[str]]) -> str:
+    """The claims by verdict, with those that fail first."""
+    blocks = []
+    for verdict in reversed(claims.WORDS):
+        rows = [
+            [place, claim, evidence] for _, place, claim, own, evidence in judged if own == verdict
+        ]
+        blocks += [f"### {claims.WORDS[verdict]}", text.table(["Place", "Claim", "Evidence"], rows)]
+    return "\n\n".join(blocks)
 
 
 def _table(entries: Sequence[Audit], notebooks: str) -> str:

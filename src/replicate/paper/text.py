@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from replicate.core import display
 from replicate.paper.ledger import Audit
-from replicate.paper.parts import Pair, PaperPrior, Values
+from replicate.paper.parts import PaperPrior, Values
 
 KEY = "✗ marks a printed value that is wrong, and ≈ one that rounding of its inputs explains."
 
@@ -36,10 +36,6 @@ def from_log(log: ArrayLike, digits: int = 4) -> str:
 
 def wrong(printed: str) -> str:
     return f"**{printed}** ✗"
-
-
-def rival(part: PaperPrior, pair: Pair) -> str:
-    return ", ".join(f"{s} = {value:.7g}" for s, value in zip(part.symbols, pair, strict=True))
 
 
 def describe(data: Values, also: Sequence[str] = ()) -> str:
