@@ -35,7 +35,7 @@ def close(value):
         ("conflict-and-fragility", "holds", "39,086 46,396 820,806 0.0063 12.56 17.75"),
         ("first-factor", "fails", "13,384.19 1.788"),
         ("third-sample", "conditional", "75.55 9.68 21.07 19.23 3.44"),
-        ("thesis", "conditional", "219,831 0.9996 2,096.81 0.0039 18.47"),
+        ("thesis", "conditional", "219,831 0.9996 2,096.81 0.0039 18.47 1.64 0.67"),
         ("repair", "conditional", "2,097 55.86 4.71"),
     ],
 )
@@ -46,10 +46,10 @@ def test_the_ledger_has_the_verdict_and_its_evidence(name, verdict, values):
 
 def test_the_readme_and_the_report_count_the_ledgers_verdicts():
     count = claims.count(row["verdict"] for row in LEDGER.values())
-    assert count == "23 claims in words: 13 hold, 7 hold under a condition, 3 fail"
+    assert count == "25 claims in words: 15 hold, 7 hold under a condition, 3 fail"
     assert count in (ROOT / "docs" / "replication.md").read_text(encoding="utf-8")
     readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
-    assert "Of 23 claims made in words, 13 hold, 7 hold under a condition, and 3 fail" in readme
+    assert "Of 25 claims made in words, 15 hold, 7 hold under a condition, and 3 fail" in readme
 
 
 @pytest.mark.parametrize(

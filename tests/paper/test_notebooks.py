@@ -78,6 +78,15 @@ def test_following_an_exercise_shows_its_answers(name, parameters, answers):
     assert [answer for answer in answers if answer not in cells] == []
 
 
+@pytest.mark.parametrize(
+    ("mean", "variance", "repaired"), [(9.7941, 23.9593, False), (1.2, 0.05, True)]
+)
+def test_the_mean_is_checked_again_once_the_variance_is_repaired(run, mean, variance, repaired):
+    said = run("location_scale", mean=mean, variance=variance).said
+    assert ": the prior on the variance |" in said
+    assert (": the prior on the mean |" in said) == repaired
+
+
 def test_a_prior_that_is_narrowed_is_not_said_to_be_widened(run):
     said = run("bernoulli", n=100, successes=[50, 0], prior_alpha=0.5, prior_beta=0.5).said
     assert "| 50 of 100 | 0.7071 |" in said

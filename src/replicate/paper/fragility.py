@@ -8,7 +8,9 @@ import pandas as pd
 from replicate.core.distributions.normal_gamma import NormalGamma
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.model import BaseModel
+from replicate.core.inference.parts import Part
 from replicate.core.models.location_scale import NormalLocationScale
+from replicate.core.numerics.arrays import Real
 from replicate.core.robustness.linear import LinearContamination
 from replicate.core.robustness.widening import Widening
 from replicate.paper.notebook import say, show
@@ -36,26 +38,35 @@ def show_repairs(given: Parameters, models: Sequence[BaseModel], prior: object) 
     """Show the check and the worst case of each part in conflict, before and after its repair."""
     rows = {}
     for label, model in zip(given.labels, models, strict=True):
-        failed = {part: c for part, c in model.check_prior(prior).parts.items() if c.conflicts()}
-        if not failed:
+        try:
+            found = _repairs(model, prior)
+        except ArithmeticError as error:
+            say(f"With {label}, {error}.")
+            continue
+        if not found:
             say(f"With {label}, there is nothing to repair.")
-        for part, before in failed.items():
-            name = f"{label}: the prior on the {part.parameter}" if part.parameter else label
-            try:
-                repair = Widening(model, prior, part.parameter).repair()
-            except ArithmeticError as error:
-                say(f"With {name}, {error}.")
-                continue
-            after = model.check_prior(repair.prior).parts[part]
+        for part, row in found.items():
+            rows[f"{label}: the prior on the {part.parameter}" if part.parameter else label] = row
+    if rows:
+        show(pd.DataFrame(rows, REPAIR).T, logs=True)
+
+
+def _repairs(model: BaseModel, prior: object) -> dict[Part, list[Real]]:
+    """The logs of `REPAIR` for each part in turn, since a later check relies on an earlier part."""
+    rows = {}
+    for part in model.check_prior(prior).parts:
+        if (before := model.check_prior(prior).parts[part]).conflicts():
+            repair = Widening(model, prior, part.parameter).repair()
+            prior = repair.prior
+            after = model.check_prior(prior).parts[part]
             tails = before.log_tail_probability, after.log_tail_probability
-            rows[name] = [
+            rows[part] = [
                 np.log(repair.factor),
                 *tails,
                 before.log_worst_case,
                 after.log_worst_case,
             ]
-    if rows:
-        show(pd.DataFrame(rows, REPAIR).T, logs=True)
+    return rows
 
 
 def reversal() -> LinearContamination:
