@@ -13,11 +13,11 @@ endif
 
 COMPILE = uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: help reproduce test site lab bench notebooks pins
+.PHONY: help reproduce test site site-test lab bench notebooks pins
 .NOTPARALLEL:  # the targets share one .venv
 
 help: ## List these commands
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
 
 reproduce: ## Run the notebooks; write the tables, the ledger, the figures and the report
 	$(INSTALL) run
@@ -36,6 +36,10 @@ site: ## Build the article, the guides and the reference as a site, in site/
 	$(INSTALL) site
 	$(RUN) -m sphinx --quiet --fresh-env --fail-on-warning --conf-dir docs/site . site
 
+site-test: site ## Test the site in Chromium, which must be installed, with the network blocked
+	$(INSTALL) browser
+	$(RUN) -m pytest docs/site/test_site.py
+
 lab: ## Open the notebooks in JupyterLab
 	$(INSTALL) lab
 	$(RUN) -m jupyterlab notebooks
@@ -53,3 +57,4 @@ pins: ## Bring requirements/ into line with pyproject.toml (needs uv)
 	$(COMPILE) --output-file requirements/test.txt --extra test --constraint requirements/run.txt
 	$(COMPILE) --output-file requirements/lab.txt --extra lab --constraint requirements/test.txt
 	$(COMPILE) --output-file requirements/site.txt --extra site --constraint requirements/lab.txt
+	$(COMPILE) --output-file requirements/browser.txt --extra browser --constraint requirements/site.txt --constraint requirements/test.txt

@@ -5,6 +5,7 @@ or `plan` line in any block is run, and in a `console` block its expected output
 """
 
 import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -91,3 +92,24 @@ def test_links(page):
 def test_reference_has_every_public_name():
     reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     assert [name for name in replicate.__all__ if not re.search(rf"`{name}\b", reference)] == []
+
+
+ENTRIES = re.findall(
+    r"^- \*\*`(\w+)`\*\*(.*(?:\n  .*)*)", (ROOT / "docs" / "reference.md").read_text("utf-8"), re.M
+)
+
+
+def test_each_name_has_one_entry():
+    assert sorted(name for name, _ in ENTRIES) == sorted({*replicate.__all__} - {"formulas"})
+
+
+@pytest.mark.parametrize(("name", "members"), ENTRIES, ids=[name for name, _ in ENTRIES])
+def test_an_entry_describes_each_member_and_each_argument(name, members):
+    public = getattr(replicate, name)
+    for each in public, *(getattr(public, member) for member in re.findall(r"`(\w+)`", members)):
+        docstring = inspect.getdoc(each)
+        assert docstring, each
+        for listed in re.findall(
+            r"(?:Parameters|Attributes)\n-+\n(.*?)(?:\n\n|\Z)", docstring, re.S
+        ):
+            assert not re.search(r"^\S.*(\n\S|\Z)", listed, re.M), each

@@ -13,6 +13,7 @@ subtrees:
     entries:
       - file: docs/reproducing
       - file: docs/library
+      - file: docs/studies
       - file: docs/tutorial
       - file: docs/trial
       - file: docs/regression
@@ -23,9 +24,8 @@ subtrees:
   - caption: Reference
     entries:
       - file: docs/reference
-      - file: docs/site/docstrings
-      - file: docs/site/formulas
       - file: docs/equations
+      - file: docs/site/formulas
       - file: docs/limits
       - file: docs/performance
       - file: docs/architecture

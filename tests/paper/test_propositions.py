@@ -210,7 +210,8 @@ def test_a_wrong_correction_or_verdict_is_refused(change, verdict, complaint):
 
 
 def test_the_report_marks_the_printed_value_under_its_verdict():
-    sections = dict(part.split("\n", 1) for part in REPORT.split("\n### ")[1:])
+    without_links = re.sub("</?a.*?>", "", REPORT)
+    sections = dict(part.split("\n", 1) for part in without_links.split("\n### ")[1:])
     assert "| **0.31** ✗ | 0.43 | 0.43 |" in sections["Wrong as printed"]
     assert "| 0.501832 | 0.501832 | 0.501832 |" in sections["Right as printed"]
     assert "| **0.9** ✗ | 0.7 | 0.7 |" in sections["Right under a condition"]

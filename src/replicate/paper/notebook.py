@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from IPython.display import Image, Markdown, display
 from matplotlib.axes import Axes
 
 from replicate.paper import drawing, text
+
+WIDTHS = {1: 7.0, 2: 8.4, 3: 10.0}  # in inches, by columns: any wider, and a page shrinks the words
 
 
 def say(*paragraphs: str) -> None:
@@ -41,16 +43,25 @@ def figure(
     panels: int = 1,
     across: int = 3,
     height: float = 3.3,
-    width: float = 4.2,
 ) -> Iterator[list[Axes]]:
     """Yield the panels of a figure in a grid, show it, and save it if there is a folder `out`."""
     rows = math.ceil(panels / across)
     columns = math.ceil(panels / rows)
-    with drawing.sheet(title, (max(7.0, width * columns), height * rows + 0.5)) as sheet:
+    with drawing.sheet(title, (WIDTHS[columns], height * rows + 0.5)) as sheet:
         axes = [sheet.add_subplot(rows, columns, place + 1) for place in range(panels)]
         yield axes
         drawing.note_scales(sheet, axes)
         if out:
             display({"image/svg+xml": drawing.save(sheet, out, name)}, raw=True)
         else:
-            display(Image(drawing.png(sheet), alt=title))
+            # The site reads this, and shows the saved drawing in place of the stored picture.
+            about = {"figure": {"name": name, "description": _description(title, axes)}}
+            display(Image(drawing.png(sheet), alt=title), metadata=about)
+
+
+def _description(title: str, axes: Sequence[Axes]) -> str:
+    """What a figure shows, for a reader who cannot see it."""
+    plotted = dict.fromkeys(
+        f"{ax.get_ylabel()} against {ax.get_xlabel()}" for ax in axes if ax.get_ylabel()
+    )
+    return f"{title}. {'; '.join(plotted)}."

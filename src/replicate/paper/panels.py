@@ -80,7 +80,7 @@ def robustness_maps(
     bands = ["Up to 11: robust", "11 to 100", "100 to 1,000", "Over 1,000"]
     colours = ["#9ECAE1", "#FEE391", "#FE9929", "#B5400B"]
     levels = np.log([1e-9, 11, 100, 1000, 1e99])
-    with figure("claims_robustness", title, out, panels=len(maps), height=3.9, width=3.1) as axes:
+    with figure("claims_robustness", title, out, panels=len(maps), height=3.9) as axes:
         for ax, (name, (log_tail, log_worst)) in zip(axes, maps.items(), strict=True):
             ax.contourf(sizes, widths, log_worst, levels, colors=colours)
             conflict = [np.min(log_tail) - 9, math.log(THRESHOLD)]

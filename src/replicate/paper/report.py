@@ -73,6 +73,7 @@ def write(entries: Sequence[Audit], out: Path, in_checkout: bool) -> None:
         estimate_before=f"{before.estimate:.2f}",
         estimate_after=f"{after.estimate:.2f}",
         key=text.KEY,
+        anchor={case[1].partition(",")[0]: text.anchor(case[1]) for case in cases},
         tables="\n\n".join(_table(each, notebooks) for each in tables.values()),
         in_text=text.table(
             ["Id", "Sample", "Printed", "Recomputed"],
@@ -82,7 +83,7 @@ def write(entries: Sequence[Audit], out: Path, in_checkout: bool) -> None:
         by_sd=f"{invariant.tail_probability:.4f}",
         **{kind: _discrepancies(each) for kind, each in discrepancies.items()},
         **{
-            verdict: verdicts.table(case for case in cases if case[0] == verdict)
+            verdict: verdicts.table((case for case in cases if case[0] == verdict), page="")
             for verdict in ("wrong", "right", "conditional")
         },
     )
@@ -99,10 +100,12 @@ def _claims(judged: Sequence[Sequence[str]]) -> str:
     """The claims by verdict, with those that fail first."""
     blocks = []
     for verdict in reversed(claims.WORDS):
-        rows = [
-            [place, claim, evidence] for _, place, claim, own, evidence in judged if own == verdict
+        items = [
+            f"- **{claim}** ({place}) {evidence}"
+            for _, place, claim, own, evidence in judged
+            if own == verdict
         ]
-        blocks += [f"### {claims.WORDS[verdict]}", text.table(["Place", "Claim", "Evidence"], rows)]
+        blocks += [f"### {claims.WORDS[verdict]}", "\n".join(items)]
     return "\n\n".join(blocks)
 
 
@@ -110,7 +113,9 @@ def _table(entries: Sequence[Audit], notebooks: str) -> str:
     """One of the paper's tables as Markdown, with its heading and its links."""
     number = entries[0].number
     notebook, file = f"{number.part.notebook}.ipynb", f"{number.id.split('.')[0]}.csv"
-    cells = [[*map(text.number, e.number.direction), *text.side_by_side(e)] for e in entries]
+    cells = [
+        [*map(text.number, e.number.direction), *text.side_by_side(e, page="")] for e in entries
+    ]
     return (
         f"### {number.place}: {text.describe(number.data)}\n\n"
         f"Computed in [{notebook}]({notebooks}/{notebook}), and saved as "
@@ -119,7 +124,11 @@ def _table(entries: Sequence[Audit], notebooks: str) -> str:
 
 
 def _text_row(entry: Audit) -> list[str]:
-    return [f"`{entry.number.id}`", text.describe(entry.number.data), *text.side_by_side(entry)]
+    return [
+        f"`{entry.number.id}`",
+        text.describe(entry.number.data),
+        *text.side_by_side(entry, page=""),
+    ]
 
 
 def _discrepancies(entries: Sequence[Audit]) -> str:
@@ -127,7 +136,9 @@ def _discrepancies(entries: Sequence[Audit]) -> str:
     rows = []
     for entry in entries:
         number = entry.number
-        rows.append([f"`{number.id}`", number.printed, f"{entry.computed:.6g}"])
+        rows.append(
+            [f"{text.anchor(number.id)}`{number.id}`", number.printed, f"{entry.computed:.6g}"]
+        )
         if entry.slips:
             value, verdict = ledger.judge(number, ledger.with_slips(entry.slips))
             rows[-1] += [

@@ -1,6 +1,7 @@
 """Markdown for the notebooks and the report."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,7 +11,8 @@ from replicate.core import display
 from replicate.paper.ledger import Audit
 from replicate.paper.parts import PaperPrior, Values
 
-KEY = "✗ marks a printed value that is wrong, and ≈ one that rounding of its inputs explains."
+KEY = "✗ marks a printed value that is wrong, and links to why; ≈ one that rounding explains."
+REPORT = "../docs/replication.md"  # from a notebook
 
 
 def table(header: Iterable[str], rows: Iterable[Sequence[str]]) -> str:
@@ -34,8 +36,19 @@ def from_log(log: ArrayLike, digits: int = 4) -> str:
     return short(math.exp(log)) if 3 <= log / math.log(10) < 8 else display.from_log(log, digits)
 
 
-def wrong(printed: str) -> str:
-    return f"**{printed}** ✗"
+def wrong(printed: str, name: str, page: str) -> str:
+    """A printed value with a ✗, which leads to where the report, at `page`, gives the cause."""
+    return f'**{printed}** <a class="cause" href="{page}#{_cause(name)}">✗</a>'
+
+
+def anchor(name: str) -> str:
+    """The place in the report to which the ✗ of a number's id, or of a formula's name, leads."""
+    return f'<a id="{_cause(name)}"></a>'
+
+
+def _cause(name: str) -> str:
+    words = name.partition(",")[0].lower().replace("δ", "delta").replace("σ̃²", "scale")
+    return "-".join(["cause", *re.findall(r"[a-z\d]+", words)])
 
 
 def describe(data: Values, also: Sequence[str] = ()) -> str:
@@ -46,10 +59,14 @@ def describe(data: Values, also: Sequence[str] = ()) -> str:
     return ", ".join(f"{s} = {number(data[name])}" for name, s in symbols.items() if name in data)
 
 
-def side_by_side(entry: Audit) -> list[str]:
+def side_by_side(entry: Audit, page: str = REPORT) -> list[str]:
     """The printed value, marked if it differs, and ours to the same digits unless those are 0."""
     printed = entry.number.printed
-    marked = {"match": printed, "rounding": f"{printed} ≈", "discrepancy": wrong(printed)}
+    marked = {
+        "match": printed,
+        "rounding": f"{printed} ≈",
+        "discrepancy": wrong(printed, entry.number.id, page),
+    }
     ours = entry.number.format(entry.computed)
     return [marked[entry.verdict], ours if float(ours) else f"{entry.computed:.2g}"]
 

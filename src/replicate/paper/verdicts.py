@@ -1,4 +1,4 @@
-"""The verdict on a formula of either paper. The formulas themselves are in the notebooks."""
+"""The verdict on a formula of either paper. The notebooks make the calls."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -62,10 +62,15 @@ class Verdicts:
             ledger.write_csv(self.out, self.notebook, [header, *rows])
 
 
-def table(rows: Iterable[Sequence[str]]) -> str:
+def table(rows: Iterable[Sequence[str]], page: str = text.REPORT) -> str:
     """The rows of some cases as Markdown."""
     lines = [
-        [formula, inputs, printed if verdict == "right" else text.wrong(printed), *right]
+        [
+            formula,
+            inputs,
+            printed if verdict == "right" else text.wrong(printed, formula, page),
+            *right,
+        ]
         for verdict, formula, inputs, printed, *right in rows
     ]
     return text.table(["Formula", "Case", "As printed", "Library", "Direct"], lines)

@@ -106,6 +106,7 @@ class Estimate(SamplingModel, Described):
         Parameters
         ----------
         x, y : array
+            The values of one group, and those of a second if there is one.
         by : {"difference", "ratio"}
             The mean of `x` less that of `y`, as in Welch's test; or the one over the other.
         exposure : array, or a pair of arrays

@@ -29,6 +29,7 @@ def from_fit(fit: object, prior: object, var_name: str | None = None) -> Belief 
     Returns
     -------
     Belief or dict of Belief
+        One if `var_name` is given, and otherwise a dict of them by name.
 
     Examples
     --------

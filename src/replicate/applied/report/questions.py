@@ -53,16 +53,18 @@ def assess(
     ----------
     model : model or Belief
         A `Belief` has its prior already, so write `assess(belief, hypothesis=...)`.
-    prior : prior
+    prior : distribution
+        One that the model takes, such as `stats.beta(1, 1)`; for `TwoGroups`, a pair.
     hypothesis : float or Interval, optional
+        The value or the range whose evidence is wanted. Without it, the report only estimates.
     parameter : {"mean", "variance"}, optional
-        For the location-scale model, the one of interest.
+        For the location-scale model, the one of interest. By default, the mean.
     threshold : float
         A tail probability at or below it is called a conflict.
     gamma : float
         The posterior probability of the relative belief region and of the central interval.
     epsilon : float
-        The weight that any other prior may have.
+        The weight that any other prior may have, in the ranges among the report's keys.
     check : Check, optional
         One to use in place of the model's own, such as `check_draws(simulated, observed)`.
     outcome : str, optional

@@ -77,12 +77,14 @@ class Section:
 
 @dataclass(frozen=True, repr=False)
 class Assessment:
-    """What `assess` found. Print it, or read a number by its key, as in `report["strength"]`.
+    """What `assess` found. Print it, show it in Jupyter, or read a key, as in `report["ratio"]`.
 
     Attributes
     ----------
     belief : Belief
+        What the data say under the prior.
     hypothesis : float, Interval or None
+        As it was given.
     widening : Widening or None
         The wider and narrower relatives of the part of the prior that matters most, if it has any.
     """

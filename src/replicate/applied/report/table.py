@@ -35,6 +35,7 @@ def evidence_table(
     beliefs : dict of Belief
         By name, as `from_fit` and `from_draws` give them.
     hypothesis : float or Interval
+        The value or the range to assess, the same for each.
     tipping_points : bool
         Whether to search for them, which takes most of the time.
 

@@ -28,8 +28,10 @@ class Design(BaseModel):
 
         Parameters
         ----------
-        prior : distribution, or for two groups a pair
+        prior : distribution
+            That of the planned analysis; for two groups, a pair.
         hypothesis : float or Interval
+            The value or the range that the study is to decide on.
         delta : float
             The least difference from the value, or from the interval's edge, that matters.
         cutoff : float

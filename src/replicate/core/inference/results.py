@@ -210,6 +210,7 @@ class EvidenceBounds:
     Attributes
     ----------
     ratio, strength : Bounds
+        The range of each.
     """
 
     ratio: Bounds

@@ -102,6 +102,7 @@ class NormalLocationScale(BaseModel):
         Parameters
         ----------
         prior : NormalGamma
+            The prior of the mean and the variance together.
         invariant : bool
             Rank samples by the density of s, which makes (11) independent of the scale of the
             statistic (Section 5). By default they are ranked by that of s², as in the paper.
@@ -151,6 +152,7 @@ class NormalLocationScale(BaseModel):
         Parameters
         ----------
         prior : NormalGamma
+            The prior of the mean and the variance together.
         parameter : {"mean", "variance"}
             The one of interest. The other is a nuisance parameter.
 

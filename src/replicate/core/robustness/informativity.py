@@ -28,7 +28,8 @@ def weak_informativity(
     ----------
     model
         A model, which needs no data unless it is location-scale.
-    base, other : prior
+    base, other : distribution
+        The prior that predicts the data, and the one that is meant to be less informative.
     level : float
         The tail probability that counts as a conflict.
     parameter : {"mean", "variance"}, optional
