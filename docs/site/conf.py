@@ -41,4 +41,4 @@ html_copy_source = False
 html_show_search_summary = False  # a summary is fetched, which file:// does not allow
 html_static_path = ["static"]
 html_css_files = ["style.css"]
-html_js_files = ["enlarge.js"]
+html_js_files = ["page.js"]

@@ -17,7 +17,7 @@ SOUND, CONFLICT, VAGUE = 0.2591, 4.0867, 469
 MEANS = sorted({*(np.arange(-30, 61) / 10).tolist(), SOUND, CONFLICT} - {0.3, 4.1})
 WIDTHS = [0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, VAGUE]
 AXIS = np.linspace(-4, 7, 221)
-OFFSETS = np.linspace(-5, 5, 401)  # of a value of μ from x̄
+OFFSETS = np.linspace(-10, 10, 801)  # of a value of μ from x̄
 NEARBY = -0.5  # the offset of the value whose evidence is written out
 DECADE = np.log(10)
 
@@ -31,10 +31,11 @@ def state(mean, width):
     # By (6), the worst and the best rival multiply every ratio by the same two factors.
     lower, upper = formulas.log_contaminated_ratio(0.0, np.array([log_worst, -np.inf]), EPSILON)
     return {
-        "tail": from_log(log_tail, 3),
+        "tail": from_log(log_tail, 4),
         "worst": from_log(log_worst, 3),
         "value": f"{mean + NEARBY:.4g}",
         "ratio": [from_log(log_rb + change, 3) for change in (0, lower, upper)],
+        "height": round(log_rb / DECADE, 3),
         "conflict": bool(is_conflict(log_tail)),
         "robust": bool(log_worst <= np.log(ROBUST)),
         "lessSurprising": sorted([mean, round(2 * PRIOR_MEAN - mean, 4)]),

@@ -1,6 +1,7 @@
 """What the site adds to pages that must also read well as plain Markdown and as notebooks."""
 
 import ast
+import base64
 import inspect
 import json
 import pkgutil
@@ -73,10 +74,13 @@ def _label(name):
     return name.lower().replace(".", "-").replace("_", "-")
 
 
-def as_a_chapter(text, name):
+def as_a_chapter(text, file):
     """A notebook with a link to download it, and its figures as described vector drawings."""
     notebook = json.loads(text)
-    download = f"{{download}}`Download this notebook <{name}.ipynb>` to run it or to change it."
+    # The link holds the file, since from file:// a browser would show a linked one as text.
+    address = f"data:application/x-ipynb+json;base64,{base64.b64encode(file.read_bytes()).decode()}"
+    link = f'<a download="{file.name}" href="{address}">Download this notebook</a>'
+    download = f"<p>{link} to run it or to change it.</p>"
     notebook["cells"][0]["source"].append(f"\n\n{download}")
     for cell in notebook["cells"]:
         if "".join(cell["source"]).startswith("source("):  # its output is the code to read
@@ -97,7 +101,7 @@ def rewrite(app, name, source):
     elif name == "docs/site/formulas":
         page += source_of_formulas(Path(app.srcdir, "docs", "equations.md").read_text("utf-8"))
     elif name.startswith("notebooks/"):
-        page = as_a_chapter(page, Path(name).name)
+        page = as_a_chapter(page, Path(app.srcdir, f"{name}.ipynb"))
     source[0] = page
 
 

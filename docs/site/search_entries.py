@@ -9,6 +9,9 @@ from sphinx.transforms import SphinxTransform
 NUMBERED = re.compile(r"(Proposition|Lemma|Table)s? (\d)(?: (?:to|and) (\d))?\b")
 
 
+EXAMPLES = {"normal_location": "Example 1", "bernoulli": "Example 2", "location_scale": "Example 3"}
+
+
 class SearchEntries(SphinxTransform):
     default_priority = 800  # before Sphinx collects the entries
 
@@ -20,6 +23,8 @@ class SearchEntries(SphinxTransform):
                 if (kind == "Table") == (self.env.docname == "docs/replication"):
                     numbers = range(int(first), int(last or first) + 1)
                     entries += [(f"{kind} {number}", section["ids"][0]) for number in numbers]
+        if example := EXAMPLES.get(self.env.docname.removeprefix("notebooks/")):
+            entries.append((example, self.document.next_node(nodes.section)["ids"][0]))
         for signature in self.document.findall(addnodes.desc_signature):
             entries += [(name.replace("replicate.", "rb."), name) for name in signature["ids"]]
         main = [("single", words, target, "main", None) for words, target in entries]

@@ -89,10 +89,11 @@ def test_every_formula_is_typeset(visit, name):
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_a_notebook_downloads_as_a_notebook(visit, name):
-    [link] = each(visit(f"notebooks/{name}.html"), "a:has-text('Download this notebook')", "e.href")
-    file = Path(unquote(urlparse(link).path))
-    assert file.name == f"{name}.ipynb"
-    assert "Download" not in file.read_text("utf-8")  # it is the project's own file
+    page = visit(f"notebooks/{name}.html")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download this notebook").click()
+    assert download.value.suggested_filename == f"{name}.ipynb"
+    assert download.value.path().read_bytes() == (ROOT / "notebooks" / f"{name}.ipynb").read_bytes()
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -110,6 +111,16 @@ def test_every_link_arrives_and_every_figure_is_described_and_can_be_enlarged(vi
         assert len(alt.split()) > 3, alt
         assert loaded
         assert linked
+
+
+@pytest.mark.parametrize("window", [390, 1366])
+def test_a_click_enlarges_a_figure_and_escape_returns(visit, window):
+    page = visit("notebooks/location_scale.html", window)
+    figure, enlarged = page.locator("article a > img").first, page.locator("#enlarged img")
+    figure.click()
+    assert enlarged.bounding_box()["width"] > max(0.95 * window, figure.bounding_box()["width"])
+    page.keyboard.press("Escape")
+    enlarged.wait_for(state="hidden")
 
 
 def test_a_cross_leads_to_its_cause(visit):
@@ -132,6 +143,7 @@ def test_an_equation_leads_to_its_function(visit):
         ("Proposition 7", "propositions.html#proposition-7"),
         ("Proposition 4", "propositions.html#propositions-3-to-5"),
         ("Table 3", "replication.html#table-3"),
+        ("Example 3", "location_scale.html"),
         ("rb.assess", "reference.html#replicate.assess"),
         ("assess", "reference.html#replicate.assess"),
     ],

@@ -9,22 +9,25 @@ document.addEventListener("DOMContentLoaded", () => {
         <input type="range" name="width" max="${NUMBERS.widths.length - 1}"></label>
     </div>
     <div class="presets"></div>
-    <svg role="img" aria-label="Above, what the prior predicts for the sample mean, with its tail
-      shaded. Below, the evidence for each value, and its range under other priors."></svg>
     <div class="reading" aria-live="polite">
       <p><b data-shows="verdict"></b> The tail probability is <b data-shows="tail"></b>, and the
         worst case is <b data-shows="worst"></b>.</p>
-      <p>The ratio at μ = <span data-shows="value"></span>, half a unit below x̄, is
+      <p>The ratio at μ = <span data-shows="value"></span>, marked by a dot, is
         <b data-shows="ratio"></b>. A weight of 0.1 on another prior can put it anywhere from
         <b data-shows="lowest"></b> to <b data-shows="highest"></b>.</p>
     </div>
+    <svg role="img" aria-label="Above, what the prior predicts for the sample mean, with its tail
+      shaded. Below, the evidence for each value, and its range under other priors."></svg>
     <p class="note">Example 1: twenty normal values with a standard deviation of 1, and a normal prior
-      centred on 0.5. Drag the sample mean, or use the sliders. Wherever the band crosses 1, another
-      prior can overturn the evidence. We call a worst case up to 11 robust.</p>`;
+      centred on 0.5. Drag the sample mean, or use the sliders. The pale ground marks the means that
+      are more surprising, and the dark area over it, which runs on past both ends of the axis, is
+      their probability. At 0.05 or less that is a conflict. Wherever the band crosses 1, another
+      prior can overturn the evidence. We call a worst case up to 11 robust, since a weight of 0.1
+      on another prior cannot then halve a ratio.</p>`;
 
   const svg = figure.querySelector("svg");
   const [mean, width] = figure.querySelectorAll("input");
-  const LEFT = 48, RIGHT = 8, UPPER = [28, 128], LOWER = [184, 364], HEIGHT = 388;
+  const LEFT = 48, RIGHT = 8, UPPER = [28, 118], LOWER = [174, 334], HEIGHT = 358;
   const scale = ([from, to], [start, end]) => (v) => start + ((v - from) / (to - from)) * (end - start);
   const ends = [NUMBERS.axis[0], NUMBERS.axis.at(-1)];
   const plotted = () => [LEFT, svg.clientWidth - RIGHT];
@@ -72,7 +75,8 @@ document.addEventListener("DOMContentLoaded", () => {
     return `${text(0, LOWER[0] - 12, "The relative belief ratio, and its range", "start", "title")}
       ${clip("lower", left, right, LOWER)}${line(left, y(0), right, y(0), "guide")}
       <g clip-path="url(#lower)"><polygon points="${band}" class="band"/>
-        <polyline points="${points(xs, own)}" class="ratio"/></g>
+        <polyline points="${points(xs, own)}" class="ratio"/>
+        <circle cx="${x(Number(state.value))}" cy="${y(state.height)}" r="4" class="asked"/></g>
       ${line(left, LOWER[0], left, LOWER[1], "rule")}${ticks.join("")}${axis(x, LOWER[1], "μ")}`;
   }
 

@@ -136,13 +136,12 @@ def _discrepancies(entries: Sequence[Audit]) -> str:
     rows = []
     for entry in entries:
         number = entry.number
-        rows.append(
-            [f"{text.anchor(number.id)}`{number.id}`", number.printed, f"{entry.computed:.6g}"]
-        )
+        rows.append([f"`{number.id}`", number.printed, f"{entry.computed:.6g}"])
         if entry.slips:
             value, verdict = ledger.judge(number, ledger.with_slips(entry.slips))
             rows[-1] += [
                 number.format(value) + (" ≈" if verdict == "rounding" else ""),
                 entry.cause,
             ]
+        rows[-1][-1] = text.anchor(number.id) + rows[-1][-1]
     return text.table(["Id", "Printed", "Right", "With the slips", "Cause"][: len(rows[0])], rows)
