@@ -3,12 +3,12 @@
 from . import formulas
 from .applied.draws.beliefs import from_draws
 from .applied.draws.check import check_draws
+from .applied.fits.beliefs import from_fit
 from .applied.models.correlation import Correlation
 from .applied.models.estimate import Estimate
 from .applied.models.likelihood import Model
-from .applied.models.model_check import ModelCheck
 from .applied.models.poisson import Poisson
-from .applied.models.regression import from_fit
+from .applied.models.spread import ModelCheck
 from .applied.models.t_test import TTest
 from .applied.models.two_groups import TwoGroups, compare
 from .applied.planning.bias import Bias

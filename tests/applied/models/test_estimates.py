@@ -148,8 +148,8 @@ def test_estimates_from_samples():
     assert (model.value / model.se, model.df) == pytest.approx((welch.statistic, welch.df))
     assert rb.Estimate.from_sample(x).se == pytest.approx(stats.sem(x))
     rate = rb.Estimate.from_sample(x, exposure=times)
-    fit = sm.GLM(x, np.ones(12), sm.families.Poisson(), exposure=times).fit(cov_type="HC0")
-    assert rate.se / rate.value == pytest.approx(fit.bse[0] * (12 / 11) ** 0.5, rel=1e-6)
+    fit = sm.WLS(x / times, np.ones(12), weights=times).fit(cov_type="HC2")
+    assert (rate.value, rate.se) == pytest.approx((fit.params[0], fit.bse[0]), rel=1e-9)
     ratio = rb.Estimate.from_sample(x, y, "ratio", exposure=(times, 2))
     assert ratio.value == pytest.approx(rate.value / (y.mean() / 2))
     assert ratio.se == pytest.approx(np.hypot(rate.se / rate.value, stats.sem(y) / y.mean()))
@@ -192,7 +192,8 @@ def test_a_fits_table_agrees_with_quadrature(name):
         assert row.tail_probability == model.check_prior(prior).tail_probability
         if row.tipping_point > 0:
             assert model.update(stats.t(4, 0, 0.8 * row.tipping_point)).ratio(0) == pytest.approx(1)
-        assert (row.hypothesis, row.reason) == (f"{key} = 0", "")
+        assert row.hypothesis.endswith(f"{key} = 0")
+        assert row.reason == "" or row.reason.startswith("without the assumed spread")
 
 
 RARE = np.c_[X, np.arange(80) < 5]
@@ -216,8 +217,8 @@ BAD_FITS = {
 def test_a_fit_without_a_maximum_is_refused(name):
     with warnings.catch_warnings(action="ignore"):
         fit = BAD_FITS[name]()
-    with pytest.raises(ArithmeticError, match=r"separates|collinear"):
-        rb.from_fit(fit, stats.norm())
+    with pytest.raises(ArithmeticError, match=r"separates|collinear|maxiter"):
+        rb.from_fit(fit, stats.norm(), fit.model.exog_names[-1])
 
 
 def test_priors_by_name():

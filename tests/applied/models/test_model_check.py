@@ -42,7 +42,7 @@ MISFITS = {
 
 
 @pytest.mark.parametrize("name", MISFITS)
-def test_a_misfit_gets_no_verdict_and_a_remedy_that_runs_as_printed(name, capsys):
+def test_a_misfit_is_answered_without_the_assumption_by_a_call_that_runs_as_printed(name, capsys):
     belief, hypothesis = MISFITS[name]
     report = rb.assess(belief, hypothesis=hypothesis)
     numbers = report.to_dict()
@@ -50,13 +50,14 @@ def test_a_misfit_gets_no_verdict_and_a_remedy_that_runs_as_printed(name, capsys
     assert numbers["model_tail_probability"] < 0.01
     assert not {"ratio", "direction", "conflict", "estimate", "tipping_point"} & {*numbers}
     assert "does not fit" in numbers["unanswered"]["evidence"]
-    assert rb.evidence_table(belief, hypothesis).direction.item() == "no answer"
+    assert rb.evidence_table(belief, hypothesis).ratio.item() == numbers["model_free_ratio"]
 
     call, command = numbers["model_free_call"], numbers["model_free_command"]
     assert call in str(report)
     again = eval(call, {"rb": rb, "stats": stats})
     assert main([*shlex.split(command)[3:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["ratio"] == pytest.approx(again["ratio"])
+    assert again["ratio"] == pytest.approx(numbers["model_free_ratio"], rel=0.002)
     assert not again["conflict"]
 
 

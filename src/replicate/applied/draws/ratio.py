@@ -144,6 +144,11 @@ class FittedRatio(Ratio):
             return float(self.chains.draws.mean())
         return super().posterior_mean()
 
+    def median(self) -> float:
+        if self.new_prior is None and self.fit:
+            return float(self.chains.ordered[(self.chains.draws.size - 1) // 2])
+        return super().median()
+
     def central_interval(self, gamma: float) -> tuple[float, float]:
         if self.new_prior is None and self.fit:
             shares = [(1 - gamma) / 2, (1 + gamma) / 2]

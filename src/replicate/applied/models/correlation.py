@@ -12,6 +12,7 @@ from replicate.core.display import show
 from replicate.core.distributions.base import ByTails, Distribution
 from replicate.core.distributions.compound import Compound
 from replicate.core.distributions.tabulated import on
+from replicate.core.inference.raw_data import Observations
 from replicate.core.models.base import SamplingModel
 from replicate.core.numerics.arrays import Array, Real, blockwise, quiet
 from replicate.core.numerics.coordinates import Shift
@@ -48,6 +49,7 @@ class Correlation(SamplingModel):
     parameter = "the correlation"
     statistic = "Fisher's z of the correlation"
     support = (-1, 1)
+    never_checked = "the pairs are independent and normal"
 
     def __post_init__(self) -> None:
         n, most = int(arguments.single("n", arguments.count("n", self.n, 4))), 1 - 1e-12
@@ -65,7 +67,9 @@ class Correlation(SamplingModel):
             raise ValueError(
                 "x or y does not vary, so there is no correlation: give values that do"
             )
-        return cls(len(x), np.corrcoef(x - x[0], y - y[0])[0, 1])
+        model = cls(len(x), np.corrcoef(x - x[0], y - y[0])[0, 1])
+        arguments.store(model, raw_data=(Observations.copied(x, y),))
+        return model
 
     @property
     def observed(self) -> Real:

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from replicate import formulas
-from replicate.applied.models.model_check import Summary
 from replicate.applied.models.quantity import Described, Quantity
+from replicate.applied.models.spread import ModelCheck
+from replicate.applied.models.summary import Summary
 from replicate.core import arguments, display
 from replicate.core.display import show
 from replicate.core.distributions.base import Distribution
@@ -17,6 +18,7 @@ from replicate.core.distributions.compound import Convolution
 from replicate.core.distributions.families import Gaussian, Normal, StudentT
 from replicate.core.distributions.tabulated import on
 from replicate.core.inference.conflict import Check
+from replicate.core.inference.raw_data import Observations
 from replicate.core.models.base import SamplingModel
 from replicate.core.models.normal_location import coordinate_near
 from replicate.core.numerics.arrays import Real, quiet
@@ -60,8 +62,12 @@ class Estimate(SamplingModel, Described):
     log: bool = False
     parameter: str = ""
     statistic = "the estimate"
+    never_checked = "the estimate is unbiased and about normal"
     _linear_in_data = True
-    _sample_quantity = None  # what `from_sample` learnt of the groups
+    # What `from_sample` or `from_fit` knows of it, beyond its value and its error.
+    _known_quantity = None
+    _fit_check = None
+    _fit_assumption = ""
 
     def __post_init__(self) -> None:
         allowed = arguments.positive if self.log else arguments.real
@@ -118,9 +124,9 @@ class Estimate(SamplingModel, Described):
         exposures = [exposure] * len(given) if y is None or exposure is None else exposure
         if not isinstance(exposures, (list, tuple)) or len(exposures) != len(given):
             raise ValueError("exposure is not a pair: give that of x and that of y")
-        (first, *others), described = zip(
-            *map(_summary, given, given.values(), exposures), strict=True
-        )
+        samples = tuple(map(_observations, given, given.values(), exposures))
+        first, *others = summaries = [Summary.of_sample(sample) for sample in samples]
+        described = tuple(map(_describe, samples, summaries))
         noun = "mean" if exposure is None else "rate"
         if by == "ratio" and min(first.value, others[0].value) <= 0:
             raise ValueError(
@@ -135,13 +141,33 @@ class Estimate(SamplingModel, Described):
         name = f"the {by} {'of' if summary.log else 'in'} {noun}s" if others else f"the {noun}"
         model = cls(summary.value, summary.se, summary.df, summary.log, name)
         quantity = Quantity(f"the {noun}", by if others else "", described)
-        arguments.store(model, _sample_quantity=quantity)
+        arguments.store(model, raw_data=samples, _known_quantity=quantity)
         return model
 
     @property
     def quantity(self) -> Quantity:
         """From raw data, a mean or a rate, or a contrast of two."""
-        return self._sample_quantity or Quantity(self.parameter)
+        return self._known_quantity or Quantity(self.parameter, is_ratio=self.log)
+
+    @classmethod
+    def of_coefficient(
+        cls, summary: Summary, quantity: Quantity, assumption: str, check: ModelCheck | None
+    ) -> Self:
+        """The model for a coefficient of a fit, with the check of what its error assumes."""
+        model = cls(*summary, parameter=quantity.measure)
+        arguments.store(
+            model, _known_quantity=quantity, _fit_assumption=assumption, _fit_check=check
+        )
+        return model
+
+    @property
+    def assumption(self) -> str:
+        """For a coefficient of a fit, what its standard error assumes."""
+        return self._fit_assumption
+
+    def check_model(self) -> ModelCheck | None:
+        """For a coefficient of a fit, whether the residuals bear out `assumption`."""
+        return self._fit_check
 
     @property
     def observed(self) -> Real:
@@ -188,13 +214,18 @@ class Estimate(SamplingModel, Described):
         return coordinate_near(self.mle, self.se, prior) if prior else Shift()
 
 
-def _summary(name: str, values: ArrayLike, exposure: object) -> tuple[Summary, str]:
-    """The mean or the rate of one sample, which is checked first, and the sample in words."""
+def _observations(name: str, values: ArrayLike, exposure: object) -> Observations:
+    """One sample, checked."""
     x = arguments.sample(values, 2, name)
     if exposure is None:
-        mean = Summary.of_sample(x)
-        return mean, display.sample(len(x), mean.value, mean.se * len(x) ** 0.5)
+        return Observations.copied(x)
     each = arguments.exposures(exposure, x)
-    arguments.positive("the total exposure", each.sum())
-    rate = Summary.of_sample(x, each)
-    return rate, f"{len(x):,} counts with a rate of {show(rate.value)}"
+    if np.count_nonzero(each) < 2:
+        raise ValueError(f"{name} has fewer than two counts with any exposure: give two or more")
+    return Observations.copied(x, each)
+
+
+def _describe(sample: Observations, summary: Summary) -> str:
+    if sample.beside is None:
+        return display.sample(len(sample), summary.value, summary.se * len(sample) ** 0.5)
+    return f"{len(sample):,} counts with a rate of {show(summary.value)}"

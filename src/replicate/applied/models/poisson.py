@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate.applied.models import model_check
 from replicate.core import arguments
 from replicate.core.display import counted, number
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.counts import MixedPoisson, NegativeBinomial, PoissonCount
 from replicate.core.distributions.families import Gamma
 from replicate.core.distributions.tabulated import on
+from replicate.core.inference.raw_data import Observations
 from replicate.core.models.base import SamplingModel
 from replicate.core.numerics.arrays import Real
 from replicate.core.numerics.coordinates import Coordinate, Log
@@ -48,6 +48,7 @@ class Poisson(SamplingModel):
     parameter = "the rate"
     statistic = "the number of events"
     support = (0, np.inf)
+    never_checked = "the counts are independent"
 
     def __post_init__(self) -> None:
         events = None if self.events is None else arguments.count("events", self.events, 0)
@@ -59,7 +60,7 @@ class Poisson(SamplingModel):
         counts = arguments.sample(arguments.count("counts", counts, 0), name="counts")
         each = arguments.exposures(1 if exposure is None else exposure, counts)
         model = cls(counts.sum(), each.sum())
-        arguments.store(model, _model_check=model_check.of_counts(counts, each))
+        arguments.store(model, raw_data=(Observations.copied(counts, each),))
         return model
 
     @property
@@ -89,7 +90,7 @@ class Poisson(SamplingModel):
     @property
     def assumption(self) -> str:
         """That of a Poisson process."""
-        return "events occur independently, at one constant rate"
+        return "events occur singly, at one constant rate"
 
     def describe(self) -> str:
         """The data in words."""

@@ -23,6 +23,10 @@ class Quantity:
         What the two groups are called, and what was measured or counted.
     standardised, origin, sd
         Whether the parameter is an effect size, (measure − origin)/sd, and those two if known.
+    is_ratio
+        Whether it is a ratio by itself, as a published hazard ratio is.
+    scale
+        For a coefficient that is not in the outcome's own units, such as "log odds ratio".
     """
 
     measure: str
@@ -33,6 +37,8 @@ class Quantity:
     standardised: bool = False
     origin: float = 0.0
     sd: float | None = None
+    is_ratio: bool = False
+    scale: str = ""
 
     @property
     def name(self) -> str:
@@ -42,13 +48,15 @@ class Quantity:
     @property
     def no_effect(self) -> float | None:
         """The value that stands for no difference or no effect, if there is one."""
-        if self.contrast.endswith("ratio"):
+        if self.is_ratio or self.contrast.endswith("ratio"):
             return 1.0
         return 0.0 if self.contrast or self.standardised else None
 
     @property
     def measured(self) -> str:
         """What one group has, with its outcome: "the rate of falls"."""
+        if self.scale.startswith("log"):
+            return f"{self.measure} (a {self.scale})"
         if not self.outcome:
             return self.measure
         return f"{self.measure.replace('success ', '')} of {self.outcome}"

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicate.applied.models import model_check
 from replicate.applied.models.quantity import Described, Quantity
 from replicate.core import arguments, display
 from replicate.core.display import show
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.noncentral_t import NoncentralT
+from replicate.core.inference.raw_data import Observations
 from replicate.core.models.base import SamplingModel
 from replicate.core.numerics.arrays import Real, plain, quiet
 from replicate.core.numerics.coordinates import Coordinate
@@ -46,6 +46,7 @@ class TTest(SamplingModel, Described):
     t: Real | None = None
     parameter = "the effect size"
     statistic = "the t statistic"
+    never_checked = "the values are independent and normal"
     _sample_quantity = None  # what `from_sample` learnt of the groups and their units
 
     def __post_init__(self) -> None:
@@ -78,11 +79,12 @@ class TTest(SamplingModel, Described):
                 "give values that differ"
             )
         effect = (means[0] - means[1:].sum() - origin) / sd
-        check = None if y is None else model_check.of_pooling(samples[0], samples[1], sd)
         described = tuple(map(display.sample, sizes.tolist(), means, np.sqrt(variances)))
         quantity = replace(design.quantity, samples=described, origin=origin, sd=float(sd))
         model = replace(design, t=effect * np.sqrt(design.effective_size))
-        arguments.store(model, _model_check=check, _sample_quantity=quantity)
+        arguments.store(
+            model, raw_data=tuple(map(Observations.copied, samples)), _sample_quantity=quantity
+        )
         return model
 
     @property

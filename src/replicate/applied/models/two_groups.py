@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from replicate.applied.models.model_check import ModelCheck, Summary
 from replicate.applied.models.quantity import Described, Quantity
 from replicate.core import arguments
 from replicate.core.distributions.base import Distribution
@@ -218,29 +217,9 @@ class TwoGroups(Design, Described):
         own = [text for model in self._models if (text := model.assumption)]
         return "in each group " + ", or ".join(dict.fromkeys(own)) if own else ""
 
-    @quiet
-    def check_model(self) -> ModelCheck | None:
-        """The check of the group that fits worse, with its tail probability doubled for the two."""
-        checks = [model.check_model() for model in self._models]
-        made = [(name, check) for name, check in zip(self.names, checks, strict=True) if check]
-        if not made:
-            return None
-        name, worst = min(made, key=lambda pair: (pair[1].fits, pair[1].tail_probability))
-        # A group that had too few events to check keeps the standard error of its model.
-        first, second = (
-            check.summary
-            if check
-            else Summary(
-                getattr(model, "mle", np.nan), getattr(model, "standard_error", np.nan), np.inf
-            )
-            for check, model in zip(checks, self._models, strict=True)
-        )
-        return ModelCheck(
-            f"in the {name} group {worst.finding}",
-            worst.inflation,
-            min(1.0, len(made) * worst.tail_probability),
-            first.against(second, self.by),
-        )
+    @property
+    def never_checked(self) -> str:  # type: ignore[override]
+        return " and ".join(dict.fromkeys(filter(None, (m.never_checked for m in self._models))))
 
     @property
     def group_names(self) -> tuple[str, str]:

@@ -1,17 +1,14 @@
-"""Does the model fit? If it does not, how to ask the same question without its assumption."""
+"""Does the model fit, and does its verdict survive without its assumption or an outlier?"""
 
-import math
 from dataclasses import replace
 
-import numpy as np
-from scipy import special, stats
-
-from replicate.applied.models.model_check import ModelCheck, Summary
 from replicate.applied.models.quantity import Quantity
+from replicate.applied.models.spread import LEVEL, ModelCheck
+from replicate.applied.report import phrases, words
+from replicate.applied.report.model_free import model_free
 from replicate.applied.report.report import Section, Verbatim
-from replicate.core.display import number, show
-from replicate.core.distributions import priors
-from replicate.core.distributions.base import Distribution
+from replicate.applied.report.verdict import Verdict, direction, judge
+from replicate.core.display import from_log, number, show
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.results import Interval
 
@@ -19,102 +16,79 @@ WITHHELD = ["evidence", "tail probability", "estimate", "breakdown point", "tipp
 
 
 def model_fit(belief: Belief, hypothesis: float | Interval | None, quantity: Quantity) -> Section:
-    """One sentence if the model fits or cannot be checked, and otherwise the whole finding."""
+    """What the check of the model finds, and what it leaves unchecked."""
     section, model = Section(), belief.model
-    if model is None or not model.assumption:
+    if model is None:
         return section
-    if (check := model.check_model()) is None:
-        section.say(f"It is assumed, unchecked, that {model.assumption}.")
-        return section
-    section.record(model_fits=check.fits, model_tail_probability=check.tail_probability)
-    tail = f"tail probability {number(check.tail_probability, 2)}"
-    tail = tail if check.tail_probability > 1e-6 else "tail probability below 1e-06"
-    if check.fits:
-        section.say(f"The spread of the data fits the model well enough ({tail}).")
-        return section
-    wrong = (
-        f"{number(1 / check.inflation, 3)} times the right size" if check.inflation else "too large"
-    )
-    whose = "that group's" if quantity.contrast and not quantity.standardised else "its"
-    section.say(
-        f"The model does not fit. It assumes that {model.assumption}, but {check.finding} "
-        f"({tail}). That makes {whose} standard error {wrong}, so no verdict is given on the prior "
-        "or the hypothesis."
-    )
-    section.unanswered |= dict.fromkeys(WITHHELD, f"the model does not fit: {check.finding}")
-    with section.attempt("analysis without that assumption"):
-        _offer_estimate(section, belief.prior, check, hypothesis, quantity)
+    check = model.check_model()
+    if check:
+        section.record(model_fits=check.fits, model_tail_probability=check.tail_probability)
+        tail = f"tail probability {number(check.tail_probability, 2)}"
+        tail = tail if check.tail_probability > 1e-6 else "tail probability below 1e-06"
+        if check.tail_probability >= LEVEL:
+            section.say(f"The check of the spread finds no fault ({tail}).")
+        elif check.fits:
+            section.say(
+                f"The model assumes that {model.assumption}, and {check.finding} ({tail}). That "
+                "does not matter here, for the standard error hardly changes."
+            )
+        else:
+            section.say(
+                f"The model does not fit. It assumes that {model.assumption}, but {check.finding} "
+                f"({tail})."
+            )
+            section.unanswered |= dict.fromkeys(
+                WITHHELD, f"the model does not fit: {check.finding}"
+            )
+            with section.attempt("analysis without that assumption"):
+                _answer_without(section, belief, check, hypothesis, quantity)
+    if unchecked := [
+        each for each in ("" if check else model.assumption, model.never_checked) if each
+    ]:
+        section.say(f"It is assumed, unchecked, that {', and that '.join(unchecked)}.")
     return section
 
 
-def _offer_estimate(
+def _answer_without(
     section: Section,
-    prior: Distribution,
+    belief: Belief,
     check: ModelCheck,
     hypothesis: float | Interval | None,
     quantity: Quantity,
 ) -> None:
-    """Give the call and the command that ask the same of an `Estimate`."""
-    summary, unit = (
-        check.summary._replace(value=check.summary.value - quantity.origin),
-        float(check.unit),
-    )
-    if not 0 < summary.se < math.inf:
-        raise ArithmeticError(
-            "a group has no events or its values do not vary, so check the data, and compare two "
-            "groups by their difference"
+    free = model_free(belief, check)
+    if hypothesis is not None:
+        verdict = judge(belief, hypothesis)
+        section.add(
+            f"Without that assumption, {say_verdict(section, verdict, hypothesis, quantity)}"
         )
-    if prior.coordinate.low == 0 and not summary.log:  # a rate is asked about through its log
-        summary = Summary(summary.value, summary.se / summary.value, summary.df, log=True)
-    try:
-        named = priors.rounded(prior, 4, unit)
-        note = f", in the data's own units (one standard deviation is {show(unit)})" * (unit != 1)
-    except ValueError:
-        named = _stand_in(prior, summary, unit)
-        note = ", under a prior with about the centre and the spread that yours implies"
-    note += f", and measured from {quantity.origin:.15g}" * bool(quantity.origin)
-    value = show(summary.value, summary.se / 100 * (summary.value if summary.log else 1))
-    numbers = {"se": number(summary.se, 5), "df": number(summary.df, 5)}
-    given = [value, *(f"{name}={text}" for name, text in numbers.items() if text != "inf")]
-    in_python, in_shell = _as_typed(hypothesis, unit)
-    call = (
-        f"rb.assess(rb.Estimate({', '.join(given + ['log=True'] * summary.log)}), "
-        f"{priors.as_code(named)}{in_python})"
-    )
-    options = " ".join(f"--{each.replace('=', ' ')}" for each in given[1:] + ["log"] * summary.log)
-    command = (
-        f"python -m replicate check estimate --estimate {value} {options} "
-        f'--prior "{priors.label(named)}"{in_shell}'
-    )
     subject = replace(quantity, standardised=False).name
-    section.say(f"Either of these asks about {subject} without that assumption{note}:")
-    section.say(Verbatim(call), model_free_call=call)
-    section.say(Verbatim(command), model_free_command=command)
+    section.say(f"Either of these asks about {subject} without that assumption:")
+    section.say(Verbatim(call := free.call(hypothesis)), model_free_call=call)
+    section.say(Verbatim(command := free.command(hypothesis)), model_free_command=command)
 
 
-def _stand_in(prior: Distribution, summary: Summary, unit: float) -> object:
-    """A normal or log-normal prior with the same median and the same central interval.
-
-    That is the 68% interval, or a wider one if the prior piles most of its weight on one point.
-    """
-    shares = np.array([0.16, 0.025, 0.001])
-    median, *ends = (prior.u_quantile(share) for share in np.r_[0.5, shares, 1 - shares])
-    spreads = unit * np.subtract(ends[:3], ends[3:]) / (2 * special.ndtri(shares))
-    spread = float(number(spreads[np.argmax(spreads > summary.se)], 3))
-    centre = unit * float(prior.coordinate.back(median))
-    if summary.log:
-        return stats.lognorm(spread, scale=float(number(centre, 3)))
-    return stats.norm(round(centre, 2 - math.floor(math.log10(spread))) + 0.0, spread)
-
-
-def _as_typed(hypothesis: float | Interval | None, unit: float) -> tuple[str, str]:
-    """The hypothesis in the data's units, as an argument in Python and as an option."""
-    if hypothesis is None:
-        return "", ""
-    digits = 15 if unit == 1 else 4
-    if not isinstance(hypothesis, Interval):
-        value = number(hypothesis * unit, digits)
-        return f", hypothesis={value}", f" --hypothesis {value}"
-    low, high = (number(end * unit, digits) for end in (hypothesis.low, hypothesis.high))
-    text = f">{low}" if high == "inf" else f"<{high}" if low == "-inf" else f"{low}..{high}"
-    return f", hypothesis=rb.{Interval(float(low), float(high))!r}", f' --hypothesis "{text}"'
+def say_verdict(
+    section: Section, verdict: Verdict, hypothesis: float | Interval, quantity: Quantity
+) -> str:
+    """Record a verdict's second analyses, and return it in words."""
+    subject, others = f"the hypothesis that {phrases.claim(quantity, hypothesis)}", {}
+    if verdict.grade:
+        section.record(grade=verdict.grade)
+    if free := verdict.model_free:
+        section.record(model_free_direction=direction(free), log_model_free_ratio=free.log_ratio)
+        if verdict.evidence:
+            others["the assumed spread"] = free
+    if verdict.outlier and verdict.without_outlier:
+        section.record(
+            outlier=verdict.outlier.value,
+            log_without_outlier_ratio=verdict.without_outlier.log_ratio,
+        )
+        others[f"the value {show(verdict.outlier.value)}"] = verdict.without_outlier
+    text = words.verdict(verdict.answer, subject, verdict.grade)
+    if verdict.direction == "unsettled":
+        ratio = from_log(verdict.answer.log_ratio)
+        text = f"the evidence about {subject} is unsettled (ratio {ratio})"
+    return f"{text}." + "".join(
+        f" Without {name}, the ratio is {from_log(e.log_ratio)}." for name, e in others.items()
+    )

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from replicate.applied.models.quantity import Quantity, quantity_of
 from replicate.applied.report import estimates, phrases, words
-from replicate.applied.report.fit import model_fit
+from replicate.applied.report.fit import model_fit, say_verdict
 from replicate.applied.report.phrases import boundary
 from replicate.applied.report.remedy import failing, remedy
 from replicate.applied.report.report import Assessment, Section
+from replicate.applied.report.verdict import direction, judge
 from replicate.applied.report.width import say_tipping_point
 from replicate.core import arguments
 from replicate.core.display import number, show, weight
@@ -154,15 +155,14 @@ def _evidence(
     subject = hypothesis.describe() if isinstance(hypothesis, Interval) else f"{hypothesis:.15g}"
     with section.attempt(f"evidence about {subject}"):
         try:
-            evidence = belief.evidence(hypothesis)
+            verdict = judge(belief, hypothesis)
+            evidence = verdict.answer
         except ValueError as error:
             raise ValueError(str(error).replace("value=", "hypothesis=", 1)) from None
-        verdict = words.verdict(
-            evidence, f"the hypothesis that {phrases.claim(quantity, hypothesis)}"
-        )
+        text = say_verdict(section, verdict, hypothesis, quantity)
         section.say(
-            words.sentence(verdict) + words.monte_carlo(evidence),
-            direction=words.direction(evidence),
+            words.sentence(text[:-1]) + words.monte_carlo(evidence),
+            direction=verdict.direction,
             log_ratio=evidence.log_ratio,
             log_strength=evidence.log_strength,
             log_bayes_factor=evidence.log_bayes_factor,
@@ -172,7 +172,7 @@ def _evidence(
             section.record(
                 log_ratio_error=evidence.log_ratio_error, strength_error=evidence.strength_error
             )
-        if words.direction(evidence) != "neither":
+        if direction(evidence) != "neither":
             _bayes_factors(section, belief, hypothesis, evidence, quantity)
         weak = evidence.log_ratio > 0 and evidence.strength < 0.1
         if weak and isinstance(belief.model_prior, NormalGamma) and belief.choice == "mean":
@@ -294,7 +294,7 @@ def _breakdown(
         repeats = math.isclose(
             math.exp(log_point), -math.expm1(min(float(evidence.log_ratio), 0)), rel_tol=1e-6
         )
-        if not (repeats or rest_in_doubt or words.direction(evidence) == "neither"):
+        if not (repeats or rest_in_doubt or direction(evidence) == "neither"):
             least = "at least " * bool(evidence.is_bound or evidence.opposite_is_bound)
             fixed = ", with the rest of the model's prior held fixed"
             section.say(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from replicate.applied.models.quantity import Quantity
 from replicate.applied.report import words
 from replicate.applied.report.report import Section, Verbatim
+from replicate.applied.report.verdict import direction
 from replicate.core.display import times_as_wide
 from replicate.core.distributions import priors
 from replicate.core.inference.belief import Belief
@@ -106,7 +107,7 @@ def _results(
     section.record(**{f"{key}_credible_region": region.intervals})
     if evidence is not None:
         text += f", and {words.verdict(evidence, 'the hypothesis')}"
-        section.record(**{f"{key}_direction": words.direction(evidence)})
+        section.record(**{f"{key}_direction": direction(evidence)})
         section.record(**{f"log_{key}_ratio": evidence.log_ratio})
         section.record(**{f"log_{key}_strength": evidence.log_strength})
     return f"{text}."

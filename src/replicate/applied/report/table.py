@@ -1,13 +1,16 @@
 """The evidence about several quantities, with a row for each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from replicate.applied.report import words
-from replicate.applied.report.report import Section
+from replicate.applied.models.quantity import quantity_of
+from replicate.applied.report.model_free import model_free
+from replicate.applied.report.verdict import Verdict, grade, judge, require_possible
+from replicate.core.display import from_log, show
 from replicate.core.inference import hypotheses
 from replicate.core.inference.belief import Belief
-from replicate.core.inference.results import Evidence, Interval
+from replicate.core.inference.results import Interval
 from replicate.core.numerics.arrays import quiet
 from replicate.core.robustness import tipping
 
@@ -15,17 +18,22 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 COLUMNS = (
-    "hypothesis direction ratio is_bound strength estimate posterior_mean lower upper "
-    "tail_probability tipping_point breakdown log_ratio_error strength_error r_hat "
+    "hypothesis direction grade ratio is_bound strength estimate posterior_median posterior_mean "
+    "lower upper tail_probability tipping_point breakdown log_ratio_error strength_error r_hat "
     "effective_sample_size reason"
 )
-_DIRECTIONS = {"for": "in favour", "against": "against", "neither": "unsettled"}
+_DIRECTIONS = {
+    "for": "in favour",
+    "against": "against",
+    "neither": "unsettled",
+    "unsettled": "unsettled",
+}
 
 
 @quiet
 def evidence_table(
     beliefs: Mapping[str, Belief] | Belief,
-    hypothesis: float | Interval = 0,
+    hypothesis: float | Interval | None = None,
     tipping_points: bool = True,
 ) -> "DataFrame":
     """The evidence about one hypothesis for each of several quantities, as a DataFrame.
@@ -34,18 +42,19 @@ def evidence_table(
     ----------
     beliefs : dict of Belief
         By name, as `from_fit` and `from_draws` give them.
-    hypothesis : float or Interval
-        The value or the range to assess, the same for each.
+    hypothesis : float or Interval, optional
+        The value or the range to assess. By default it is no effect: 0, or 1 for a ratio.
     tipping_points : bool
         Whether to search for them, which takes most of the time.
 
     Returns
     -------
     DataFrame
-        Its `direction` is "in favour" of the `hypothesis`, "against" it or, if Monte Carlo error
-        leaves that open, "unsettled". `lower` and `upper` end the central 95% of the posterior.
-        Where `is_bound`, `ratio` and `strength` are at most, and `breakdown` at least, as shown.
-        Where an answer is missing, `reason` says why.
+        Its `direction` and `grade` are the report's: "in favour" of the `hypothesis`, "against" it
+        or, if a second analysis or Monte Carlo error leaves that open, "unsettled". If a model does
+        not fit, its row does without the assumption. `lower` and `upper` end the central 95% of the
+        posterior. Where `is_bound`, `ratio` and `strength` are at most, and `breakdown` at least,
+        as shown. `reason` says why an answer is missing, unsettled or weakened.
 
     Examples
     --------
@@ -63,49 +72,92 @@ def evidence_table(
         raise ValueError(
             f"beliefs={beliefs!r:.60} is not a dict of beliefs: use from_draws or from_fit"
         )
-    hypothesis = hypotheses.one(hypothesis)
+    hypothesis = None if hypothesis is None else hypotheses.one(hypothesis)
     rows = [_row(name, belief, hypothesis, tipping_points) for name, belief in named.items()]
     return pd.DataFrame(rows, index=list(named), columns=COLUMNS.split())
 
 
 def _row(
-    name: str, belief: Belief, hypothesis: float | Interval, tipping_points: bool
+    name: str, belief: Belief, hypothesis: float | Interval | None, tipping_points: bool
 ) -> dict[str, object]:
     """One row. A question that cannot be answered leaves its cells empty, and gives its reason."""
-    section, refusals = Section(), (ArithmeticError, ValueError)
-    row = section.numbers
-    row |= {"hypothesis": hypotheses.in_symbols(name, hypothesis), "direction": "no answer"}
-    row |= {"is_bound": False}
-    if belief.model and (check := belief.model.check_model()) and not check.fits:
-        return row | {"reason": f"the model does not fit: {check.finding}"}
-    with section.attempt("evidence", refusals):
+    quantity = quantity_of(belief.model, belief.parameter)
+    if hypothesis is None:
+        hypothesis = quantity.no_effect or 0.0
+    require_possible(belief, hypothesis)
+    subject = f"{quantity.scale} of {name}" if quantity.scale else name
+    row: dict[str, object] = {"hypothesis": hypotheses.in_symbols(subject, hypothesis)}
+    row |= {"direction": "no answer", "is_bound": False}
+    reasons: list[str] = []
+
+    @contextmanager
+    def attempt() -> Iterator[None]:
+        try:
+            yield
+        except (ArithmeticError, ValueError) as error:
+            reasons.append(str(error))
+
+    check = belief.model.check_model() if belief.model else None
+    if check and not check.fits:
+        reasons.append(
+            f"the model does not fit, so the row does without its assumption: {check.finding}"
+        )
+    with attempt():
         row |= {"r_hat": belief.r_hat, "effective_sample_size": belief.effective_sample_size}
-        row |= _cells(belief.evidence(hypothesis))
-        row["breakdown"] = belief.breakdown(hypothesis)
-    with section.attempt("posterior", refusals):
+        verdict = judge(belief, hypothesis)
+        row |= _verdict_cells(verdict)
+        reasons += _doubts(verdict)
+    if check and not check.fits:
+        with attempt():
+            free = model_free(belief, check)
+            if free.unit != 1 or free.as_odds:  # the other cells would be on another scale
+                return row | {"reason": "; ".join(reasons)}
+            belief = free.belief
+        if row["direction"] == "no answer":
+            return row | {"reason": "; ".join(dict.fromkeys(reasons))}
+    with attempt():
         row["lower"], row["upper"] = belief.u_ratio.central_interval(0.95)
+        row["posterior_median"] = belief.u_ratio.median()
         row["posterior_mean"] = belief.u_ratio.posterior_mean()
     if belief.model is not None:
-        with section.attempt("estimate", refusals):
+        with attempt():
             row["estimate"] = belief.estimate
-        with section.attempt("tail probability", refusals):
-            tails = [float(check.tail_probability) for check in belief.checks.values()]
-            row["tail_probability"] = min(tails)
-    if tipping_points and row["direction"] != "no answer":
-        with section.attempt("tipping point", refusals):
+        with attempt():
+            row["tail_probability"] = min(float(c.tail_probability) for c in belief.checks.values())
+    if row["direction"] != "no answer":
+        with attempt():
+            row["breakdown"] = belief.breakdown(hypothesis)
+    if row["direction"] != "no answer" and tipping_points:
+        with attempt():
             nearest, searches = tipping.nearest(tipping.families(belief), hypothesis)
             row["tipping_point"] = nearest and nearest.factor
-            if stopped := [each for each in searches.values() if each.obstacle and not nearest]:
-                raise ArithmeticError(stopped[0].describe())
+            reasons += [
+                each.describe() for each in searches.values() if each.obstacle and not nearest
+            ][:1]
     row = {key: value for key, value in row.items() if value is not None}
-    return row | {"reason": "; ".join(dict.fromkeys(section.unanswered.values()))}
+    return row | {"reason": "; ".join(dict.fromkeys(reasons))}
 
 
-def _cells(evidence: Evidence) -> dict[str, object]:
-    error = evidence.log_ratio_error or 0
-    settled = abs(float(evidence.log_ratio)) > 1.96 * error
-    names = ["ratio", "is_bound", "strength"]
-    if error:
-        names += ["log_ratio_error", "strength_error"]
-    cells = {name: getattr(evidence, name) for name in names}
-    return cells | {"direction": _DIRECTIONS[words.direction(evidence) if settled else "neither"]}
+def _verdict_cells(verdict: Verdict) -> dict[str, object]:
+    evidence = verdict.answer
+    cells: dict[str, object] = {"direction": _DIRECTIONS[verdict.direction], "grade": verdict.grade}
+    cells |= {"ratio": evidence.ratio, "is_bound": evidence.is_bound, "strength": evidence.strength}
+    if error := evidence.log_ratio_error:
+        cells |= {"log_ratio_error": error, "strength_error": evidence.strength_error}
+        if abs(float(evidence.log_ratio)) <= 1.96 * error:
+            cells |= {"direction": "unsettled", "grade": None}
+    return cells
+
+
+def _doubts(verdict: Verdict) -> list[str]:
+    """The second analyses, if they change the verdict."""
+    if len(verdict.analyses) == 1 or verdict.grade == grade(verdict.answer):
+        return []
+    others = {"the assumed spread": verdict.model_free if verdict.evidence else None}
+    if verdict.outlier:
+        others[f"the value {show(verdict.outlier.value)}"] = verdict.without_outlier
+    return [
+        f"without {name} the ratio is {from_log(other.log_ratio, 3)}"
+        for name, other in others.items()
+        if other
+    ]

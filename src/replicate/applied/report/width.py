@@ -1,8 +1,8 @@
 """The report's one question about the prior's width: which other widths overturn the evidence?"""
 
 from replicate.applied.models.quantity import Quantity
-from replicate.applied.report import words
 from replicate.applied.report.report import Section
+from replicate.applied.report.verdict import direction
 from replicate.core.display import times_as_wide
 from replicate.core.distributions import priors
 from replicate.core.distributions.families import Beta, Gamma
@@ -27,7 +27,7 @@ def say_tipping_point(
     """Give the nearest width that overturns the evidence, and say if the data refute it."""
     nearest, searches = tipping.nearest(parts, hypothesis)
     section.record(tipping_point=nearest and nearest.factor)
-    if words.direction(evidence) == "neither":
+    if direction(evidence) == "neither":
         return None
     if nearest is None:
         section.say(_none_found(searches, quantity))

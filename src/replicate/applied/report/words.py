@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from replicate.applied.models.quantity import Quantity
+from replicate.applied.report.verdict import direction, grade
 from replicate.core.display import counted, from_log, show, span
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
@@ -15,7 +16,6 @@ from replicate.core.inference.parts import Part
 from replicate.core.inference.results import Bounds, Evidence, Interval, Region
 
 MOST_POINTS = 12
-NEUTRAL = 1e-12  # a log ratio this near 0 is rounding error
 
 
 def describe_prior(prior: object, names: tuple[str, str] = ("first", "second")) -> str:
@@ -58,50 +58,29 @@ def between(bounds: Bounds) -> str:
     return f"at {lower}" if lower == upper else f"between {lower} and {upper}"
 
 
-def direction(evidence: Evidence) -> str:
-    """A bound above 1 leaves it open."""
-    log_ratio = float(evidence.log_ratio)
-    if abs(log_ratio) <= NEUTRAL or (evidence.is_bound and log_ratio > 0):
-        return "neither"
-    return "for" if log_ratio > 0 else "against"
-
-
-def grade(evidence: Evidence) -> str:
-    """The weaker of two readings: by the size of the Bayes factor, and by the strength."""
-    size, strength = abs(float(evidence.log_bayes_factor)), float(evidence.strength)
-    by_size = (size >= math.log(3)) + (size >= math.log(10))
-    if direction(evidence) != "for":
-        by_strength = (strength <= 0.2) + (strength <= 0.05)
-    elif isinstance(evidence.value, Interval):
-        by_strength = (strength >= 0.8) + (strength >= 0.95)
-    else:
-        by_strength = (strength >= 0.1) + (strength >= 0.5)
-    return ("weak", "moderate", "strong")[min(by_size, by_strength)]
-
-
-def finding(evidence: Evidence) -> str:
-    """Such as "strong evidence against"."""
+def finding(evidence: Evidence, graded: str | None = None) -> str:
+    """Such as "strong evidence against", with its own grade unless one is given."""
     if direction(evidence) != "neither":
         side = "in favour of" if direction(evidence) == "for" else "against"
-        return f"{grade(evidence)} evidence {side}"
+        return f"{graded or grade(evidence)} evidence {side}"
     if evidence.is_bound:
         return "evidence of unknown direction about"
     return "no evidence either way about"
 
 
-def verdict(evidence: Evidence, subject: str) -> str:
+def verdict(evidence: Evidence, subject: str, graded: str | None = None) -> str:
     """Such as "the data are strong evidence against it (ratio 0.004, strength 0.0002)"."""
     bound, is_set = "at most " * bool(evidence.is_bound), isinstance(evidence.value, Interval)
     ratio, strength = (bound + from_log(x) for x in (evidence.log_ratio, evidence.log_strength))
     if direction(evidence) == "for" and evidence.strength < 0.1 and not is_set:
         return (
-            f"with a strength of only {strength}, the data are at most {finding(evidence)} "
+            f"with a strength of only {strength}, the data are at most {finding(evidence, graded)} "
             f"{subject} (ratio {ratio}): the true value is very probably better supported, and a "
             "vague enough prior favours any value"
         )
     name = "posterior probability" if is_set else "strength"
     strength = "over 0.9999" if is_set and strength == "1" else strength
-    return f"the data are {finding(evidence)} {subject} (ratio {ratio}, {name} {strength})"
+    return f"the data are {finding(evidence, graded)} {subject} (ratio {ratio}, {name} {strength})"
 
 
 def bayes_factor(log_factor: float, rival: str, bound: str = "") -> str:

@@ -2,17 +2,19 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import fields, is_dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from replicate.core.distributions.base import Distribution
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check, Checks
 from replicate.core.inference.parts import GROUPS, WHOLE, Part
+from replicate.core.inference.raw_data import Observations
 from replicate.core.numerics.arrays import Function, Real, exp
 from replicate.core.numerics.values import Value
 
 if TYPE_CHECKING:
-    from replicate.applied.models.model_check import ModelCheck
+    from replicate.applied.models.spread import ModelCheck
 
 _NO_PREDICTIVE = (
     "a likelihood alone does not say what other data the prior predicts, so simulate them and use "
@@ -26,8 +28,11 @@ class BaseModel(Value, ABC):
     parameters: ClassVar[tuple[str, ...]] = ()
     """The choices for `update(prior, parameter=...)`, if it has any."""
 
-    _model_check: "ModelCheck | None" = None
-    """What `from_sample` learnt of the raw data, beside the sufficient statistic."""
+    raw_data: tuple[Observations, ...] = ()
+    """The observations of each group, if it was made by `from_sample`."""
+
+    never_checked = ""
+    """What it assumes besides its `assumption`, as a clause."""
 
     @abstractmethod
     def update(self, prior: object) -> Belief:
@@ -53,6 +58,12 @@ class BaseModel(Value, ABC):
     def check_model(self) -> "ModelCheck | None":
         """Whether the data bear out `assumption`. It is None unless `from_sample` could tell."""
         return self._model_check
+
+    @cached_property
+    def _model_check(self) -> "ModelCheck | None":
+        from replicate.applied.models.model_check import check
+
+        return check(self)
 
     def full_name(self, parameter: str) -> str:
         """The name of a parameter with all that an axis's label should say of it."""

@@ -124,6 +124,10 @@ class Ratio(Value, ABC):
     def posterior_mean(self) -> float:
         return float(self.posterior.mean())
 
+    def median(self) -> float:
+        """That of the posterior."""
+        return float(self.posterior.icdf(0.5))
+
     def central_interval(self, gamma: float) -> tuple[float, float]:
         """The interval that leaves equal posterior probability on each side."""
         low, high = np.asarray(self.posterior.icdf([(1 - gamma) / 2, (1 + gamma) / 2]))

@@ -13,6 +13,7 @@ from replicate.core.distributions.beta_binomial import BetaBinomial
 from replicate.core.distributions.counts import Binomial, MixedBinomial
 from replicate.core.distributions.families import Beta
 from replicate.core.inference.conflict import Check
+from replicate.core.inference.raw_data import Observations
 from replicate.core.models.base import SamplingModel
 from replicate.core.numerics.arrays import Real, quiet
 from replicate.core.numerics.coordinates import Coordinate, Logit
@@ -46,6 +47,7 @@ class Bernoulli(SamplingModel):
     parameter = "the success probability"
     statistic = "the number of successes"
     support = (0, 1)
+    never_checked = "the trials are independent"
 
     def __post_init__(self) -> None:
         n = arguments.count("n", self.n, 1)
@@ -71,15 +73,13 @@ class Bernoulli(SamplingModel):
             raise ValueError(f"x holds {excess[0]:g}, which exceeds its trials: give the successes")
         model = cls(each.sum(), x.sum())
         if each.max() > 1:
-            from replicate.applied.models import model_check
-
-            arguments.store(model, _model_check=model_check.of_counts(x, each, binomial=True))
+            arguments.store(model, raw_data=(Observations.copied(x, each),))
         return model
 
     @property
     def assumption(self) -> str:
         """For rows of several trials, that they all have the same probability."""
-        return "" if self._model_check is None else "every trial has the same probability"
+        return "every trial has the same probability" if self.raw_data else ""
 
     @property
     def observed(self) -> Real:

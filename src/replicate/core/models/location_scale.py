@@ -17,6 +17,7 @@ from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check, LocationScaleCheck
 from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import Part
+from replicate.core.inference.raw_data import Observations
 from replicate.core.models.marginals import Marginals
 from replicate.core.numerics.arrays import Real, exp, plain, quiet
 from replicate.core.numerics.coordinates import Shift
@@ -57,6 +58,7 @@ class NormalLocationScale(BaseModel):
     mean: Real
     variance: Real
     parameters = ("mean", "variance")
+    never_checked = "the values are independent and normal"
 
     def __post_init__(self) -> None:
         n, mean = arguments.count("n", self.n, 2), arguments.real("mean", self.mean)
@@ -70,7 +72,9 @@ class NormalLocationScale(BaseModel):
         mean, variance = arguments.mean_and_variance(x)
         if not variance:
             raise ValueError("x has variance=0: this model needs values that differ")
-        return cls(len(x), mean, variance)
+        model = cls(len(x), mean, variance)
+        arguments.store(model, raw_data=(Observations.copied(x),))
+        return model
 
     @property
     def observed(self) -> Statistic:

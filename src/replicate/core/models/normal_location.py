@@ -13,6 +13,7 @@ from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.compound import Convolution
 from replicate.core.distributions.families import Normal
 from replicate.core.distributions.tabulated import on
+from replicate.core.inference.raw_data import Observations
 from replicate.core.models.base import SamplingModel
 from replicate.core.numerics.arrays import Real
 from replicate.core.numerics.coordinates import Coordinate, Shift
@@ -48,6 +49,7 @@ class NormalLocation(SamplingModel):
     sd: Real
     parameter = "the mean"
     statistic = "the sample mean"
+    never_checked = "the values are independent and normal"
     _linear_in_data = True
 
     def __init__(
@@ -64,12 +66,10 @@ class NormalLocation(SamplingModel):
     @classmethod
     def from_sample(cls, x: ArrayLike, sd: float | None = None) -> Self:
         """The model for the observations `x`, whose known standard deviation is `sd`."""
-        from replicate.applied.models import model_check
-
         x = arguments.sample(x)
         model = cls(len(x), x.mean(), sd)
-        check = model_check.of_known_sd(x, arguments.single("sd", model.sd))
-        arguments.store(model, _model_check=check)
+        arguments.single("sd", model.sd)
+        arguments.store(model, raw_data=(Observations.copied(x),))
         return model
 
     @property
