@@ -16,6 +16,27 @@ def realistic(rng):
     return model, prior, value if cut else pick(rng, value, value, *one_sided), dict(choice)
 
 
+def awkward(rng):
+    """The same, under a prior that is cut, uniform, one-sided or a mixture of such."""
+    kind = pick(rng, probability, rate, t_test, mean, estimate, correlation, two_groups)
+    model, _, value, *_ = kind(rng)
+    if kind is two_groups:
+        return model, tuple(cut(rng, each, 0.2) for each in (model.first, model.second)), value, {}
+    prior = cut(rng, model, value)
+    at_an_end = value in prior.support()
+    return model, prior, value if at_an_end else pick(rng, value, rb.Interval(low=value)), {}
+
+
+def cut(rng, model, value):
+    low, high = np.clip(model.support, value - 2, value + 2)
+    bell, flat = stats.norm(value, (high - low) / 10), stats.uniform(low, high - low)
+    one_sided = rb.truncate(bell, value, high), stats.uniform(value, high - value)
+    mixed = rb.Mixture([rb.truncate(bell, low, high), flat], [0.8, 0.2])
+    return pick(
+        rng, flat, rb.truncate(bell, low, high), rb.truncate(flat, lb=value), *one_sided, mixed
+    )
+
+
 def pick(rng, *options):
     return options[rng.integers(len(options))]
 

@@ -66,13 +66,13 @@ def test_a_finite_density_is_not_taken_for_a_pole(shape):
 
 
 @pytest.mark.parametrize("first", [10_400, 10_100])
-def test_the_search_for_a_tipping_point_goes_on_to_the_pole(first):
-    belief = trials(FLAT, (first, 200_000), (10_000, 200_000))
-    factor = rb.Widening(belief.model, (FLAT, FLAT)).tipping_point(0)
-    a = factor**-2
+def test_the_search_for_a_tipping_point_stops_short_of_a_pole(first):
+    family = rb.Widening(trials(FLAT, (first, 200_000), (10_000, 200_000)).model, (FLAT, FLAT))
+    assert (family.tipping_point(0) or 0) < 1
+    a = 1.4**-2  # the ratio itself can still be had there
     after = log_density_at_zero(a + first, a + 200_000 - first, a + 10_000, a + 190_000)
-    assert 1.39 < factor < 2**0.5
-    assert after == pytest.approx(log_density_at_zero(a, a, a, a), abs=1e-5)
+    before = log_density_at_zero(a, a, a, a)
+    assert family.log_ratio(0, 1.4) == pytest.approx(after - before, abs=1e-5)
 
 
 def test_a_tipping_point_and_a_repair_do_not_depend_on_how_the_prior_was_written():

@@ -29,17 +29,17 @@ def number(value: Real, digits: int = 6) -> str:
     return f"{value:.{digits}g}"
 
 
-def show(value: Real, width: float = math.inf) -> str:
-    """Four significant digits, or more if it takes more to place a value within `width`."""
+def show(value: Real, width: float = math.inf, digits: int = 4) -> str:
+    """So many significant digits, or more if it takes more to place a value within `width`."""
     value = float(value)
     size = abs(value) if math.isfinite(value) else 0.0
     whole = len(f"{size:.0f}") if size < 1e10 else 0
     extra = math.ceil(math.log10(size) - math.log10(width)) if size > width > 0 else 0
-    return f"{value + 0.0:.{min(max(4, whole, 3 + extra), 17)}g}"
+    return f"{value + 0.0:.{min(max(digits, whole, digits - 1 + extra), 17)}g}"
 
 
-def span(low: float, high: float, width: float = math.inf) -> str:
-    return " to ".join(show(end, min(width, high - low)) for end in (low, high))
+def span(low: float, high: float, width: float = math.inf, digits: int = 4) -> str:
+    return " to ".join(show(end, min(width, high - low), digits) for end in (low, high))
 
 
 def percent(share: float) -> str:
@@ -78,8 +78,8 @@ def _array(values: Real, write: Callable[[Any], str]) -> str:
 
 def sample(size: int, mean: float, sd: float) -> str:
     """A sample in words. One value alone has no standard deviation."""
-    spread = f" and standard deviation {show(sd)}" if size > 1 else ""
-    return f"{counted(size, 'value')} with mean {show(mean, sd / size**0.5)}{spread}"
+    spread = f" and standard deviation {show(sd, digits=3)}" if size > 1 else ""
+    return f"{counted(size, 'value')} with mean {show(mean, 4 * sd / size**0.5, 3)}{spread}"
 
 
 def times_as_wide(factor: float) -> str:

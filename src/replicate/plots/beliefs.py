@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from replicate.core.display import from_log, percent, show
 from replicate.core.inference.belief import Belief
@@ -15,7 +14,6 @@ from replicate.core.inference.results import Interval, Region
 from replicate.core.numerics.arrays import Real, quiet
 from replicate.plots.canvas import (
     COLOURS,
-    STEPS,
     Floats,
     bulk,
     capital,
@@ -25,6 +23,7 @@ from replicate.plots.canvas import (
     new_figure,
     peak,
     ratio_axis,
+    space_ticks,
     stack,
     style,
 )
@@ -68,21 +67,15 @@ def plot_belief(
         )
     for panel, name in (upper, "Hypothesis"), (lower, ""):
         if isinstance(value, Interval):
-            hatching: dict[str, Any] = {
-                "fill": False,
-                "hatch": "//",
-                "ec": COLOURS["guide"],
-                "lw": 0,
-            }
             low, high = np.clip([value.low, value.high], *limits)
-            panel.axvspan(low, high, 0, 0.78, label=name, **hatching)
-            name = ""  # the band stands for its ends in the legend
+            panel.axvspan(low, high, 0.765, 0.78, color=COLOURS["observed"], lw=0, label=name)
+            name = ""  # the bar stands for its ends in the legend
         for end in ends:
             panel.axvline(end, 0, 0.78, color=COLOURS["observed"], lw=1, label=name)
     ax.set_xlim(limits)
-    ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS, integer=belief.discrete))
+    space_ticks(ax, belief.discrete)
     for panel in (upper, lower) if spans else (upper,):
-        key(panel, 3)
+        key(panel, 3, clear_above=0.8)
     if parameter is None:
         parameter = belief.model.full_name(belief.parameter) if belief.model else belief.parameter
     label(ax, title, capital(parameter))

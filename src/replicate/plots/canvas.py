@@ -11,7 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import Bbox, TransformedBbox
 from numpy.typing import ArrayLike, NDArray
+
+from replicate.core.display import show
 
 Floats = NDArray[np.floating]
 
@@ -85,17 +88,32 @@ def label(ax: Axes, title: str = "", x: str = "", y: str = "") -> None:
     ax.set_ylabel(y, parse_math=False)
 
 
-def key(ax: Axes, columns: int = 2) -> None:
-    """A compact legend along the top of a panel, in the room left for it."""
+def key(ax: Axes, columns: int = 2, clear_above: float | None = None) -> None:
+    """A compact legend along the top of a panel, in the room left for it.
+
+    Whatever has been drawn is cut off at `clear_above`, a share of the panel's height.
+    """
+    if clear_above is not None:
+        for artist in *ax.lines, *ax.collections:
+            artist.set_clip_box(
+                TransformedBbox(Bbox.from_extents(0, 0, 1, clear_above), ax.transAxes)
+            )
     spacing = {
         "columnspacing": 0.8,
         "handlelength": 1.2,
         "handletextpad": 0.4,
         "borderaxespad": 0.1,
     }
-    ax.legend(loc="upper left", ncols=columns, fontsize=7.5, framealpha=0, **spacing).set_in_layout(
-        False
-    )
+    legend = ax.legend(loc="upper left", ncols=columns, fontsize=7.5, framealpha=0, **spacing)
+    legend.set_in_layout(False)
+
+
+def space_ticks(ax: Axes, integer: bool = False) -> None:
+    """As many ticks on the x axis as their labels leave room for."""
+    low, high = ax.get_xlim()
+    characters = max(len(show(end, high - low, 2)) for end in (low, high)) + 2
+    room = int(ax.bbox.width / ax.figure.dpi * 13 / characters)
+    ax.xaxis.set_major_locator(MaxNLocator(np.clip(room, 2, 6), steps=STEPS, integer=integer))
 
 
 def ratio_axis(ax: Axes, largest_log: float, most: float = 200) -> Callable[[ArrayLike], Floats]:

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from replicate.core.display import from_log, show
 from replicate.core.inference.conflict import Check
 from replicate.core.numerics.curves import TIE
 from replicate.plots.canvas import (
     COLOURS,
-    STEPS,
     bulk,
     capital,
     fill_in,
@@ -20,6 +19,7 @@ from replicate.plots.canvas import (
     label,
     new_figure,
     peak,
+    space_ticks,
     style,
 )
 
@@ -27,8 +27,13 @@ MOST_BARS = 120  # more points than this are drawn as a curve
 
 
 @style()
-def plot_check(check: Check, ax: Axes | None = None) -> Axes:
-    """The prior predictive of a statistic, with the observed value and its tail."""
+def plot_check(
+    check: Check, ax: Axes | None = None, name: str | None = None, magnify: bool = False
+) -> Axes:
+    """The prior predictive of a statistic, with the observed value, or its `name`, and its tail.
+
+    With `magnify`, a tail that is too low to see puts the heights on a log scale.
+    """
     ax = ax or new_figure().add_subplot()
     values, logs = (np.asarray(array, dtype=float) for array in check.profile())
     observed = float(check.observed)
@@ -50,7 +55,6 @@ def plot_check(check: Check, ax: Axes | None = None) -> Axes:
         width = 0.8 * np.diff(values).min(initial=np.ptp(values) or 1.0)
         ax.bar(values[~tail], density[~tail], width, color=COLOURS["prior"], alpha=0.5)
         ax.bar(values[tail], density[tail], width, color=COLOURS["tail"], label=dark)
-        ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS, integer=True))
         top = density.max()
         values, tail = (values[:, None] + [-width / 1.6, width / 1.6]).ravel(), tail.repeat(2)
     else:
@@ -63,7 +67,6 @@ def plot_check(check: Check, ax: Axes | None = None) -> Axes:
             unseen = ", most of it off this axis"
         ax.plot(values, density, color=COLOURS["prior"])
         ax.fill_between(values, density, where=tail, color=COLOURS["tail"], lw=0, label=dark)
-        ax.xaxis.set_major_locator(MaxNLocator(6, steps=STEPS))
     band: dict[str, Any] = {
         "color": COLOURS["tail"],
         "alpha": 0.1,
@@ -71,16 +74,23 @@ def plot_check(check: Check, ax: Axes | None = None) -> Axes:
         "label": "At least as surprising",
     }
     ax.fill_between(values, 1.1 * top, where=tail, **band)
-    name = f"Observed: {from_log(observed) if check.in_logs else show(observed, np.ptp(values))}"
+    space_ticks(ax, bars)
+    name = name or (from_log(observed, 3) if check.in_logs else show(observed, np.ptp(values), 3))
     if check.in_logs:
-        ticks = LogLocator(subs="all" if np.ptp(values) < 1 else (1, 2, 5), numticks=9)
+        ticks = LogLocator(subs="all" if np.ptp(values) < 2.5 else (1, 2, 5), numticks=9)
         ratios = np.asarray(ticks.tick_values(*np.exp(np.clip(values[[0, -1]], -700, 700))))
         shown = ratios[(values[0] <= np.log(ratios)) & (np.log(ratios) <= values[-1])]
-        shown = shown[:: 1 + len(shown) // 8]
+        shown = shown[:: 1 + len(shown) // 6]
         ax.set_xticks(np.log(shown), [f"{each:g}" for each in shown])
-    ax.plot([observed] * 2, [0, 1.1 * top], color=COLOURS["observed"], lw=1.2, label=name)
+    ax.plot(
+        [observed] * 2, [0, 1.1 * top], color=COLOURS["observed"], lw=1.2, label=f"Observed: {name}"
+    )
     ax.set_ylim(0, 1.42 * top)
-    key(ax)
+    if magnify and -300 < level < np.log(top / 20):
+        floor = np.exp(level - max(2.5, (np.log(top) - level) / 2))
+        ax.set(yscale="log", ylim=(floor, top * (top / floor) ** 0.35))
+        ax.yaxis.set_minor_locator(NullLocator())
+    key(ax, clear_above=0.8)
     tail_probability = from_log(check.log_tail_probability, 3)
     if check.is_bound:
         tail_probability = f"at most about {tail_probability}"

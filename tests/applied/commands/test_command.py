@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 import replicate as rb
@@ -39,7 +40,8 @@ def test_a_conflict_is_a_finding_and_not_a_failure(check):
     numbers = json.loads(check(f"{BERNOULLI} --hypothesis 0.25 --json"))
     assert numbers["tail_probability"] == pytest.approx(stats.betabinom.sf(16, 20, 5, 20))
     assert numbers["direction"] == "against"
-    assert check(BERNOULLI) == f"{rb.assess(rb.Bernoulli(20, 17), stats.beta(5, 20))}\n"
+    in_python, prior = rb.assess(rb.Bernoulli(20, 17), stats.beta(5, 20)), numbers["repaired_prior"]
+    assert check(BERNOULLI) == f"{in_python}\n".replace(f"stats.{prior}", f'--prior "{prior}"')
 
 
 @pytest.mark.parametrize(
@@ -225,7 +227,7 @@ ROBUST = rb.Mixture([stats.beta(3, 4), FLAT], [0.8, 0.2])
             lambda: rb.compare(
                 rb.Poisson(1, 3).update(GAMMA), rb.Poisson(9, 4).update(GAMMA), "ratio"
             ),
-            "About the ratio of the rates of falls per unit of years",
+            "of the ratio of the rates of falls per unit of years",
         ),
     ],
 )
@@ -311,9 +313,11 @@ def test_a_closed_pipe_is_a_quiet_exit():
 
 def test_a_figure_leaves_out_the_widths_at_which_there_is_no_ratio(check, tmp_path):
     groups = "bernoulli --n 116 120 --successes 21 40 --prior beta(1,1) --hypothesis 0"
-    assert "The search stopped because a wider one has no answer" in " ".join(
-        check(f"{groups} --plot groups.png").split()
+    check(f"{groups} --plot groups.png")
+    family = rb.Widening(
+        rb.TwoGroups(rb.Bernoulli(116, 21), rb.Bernoulli(120, 40)), [stats.beta(1, 1)] * 2
     )
+    assert family.plot(Figure().add_subplot(), 0).get_xlim()[1] == 1
     assert (tmp_path / "groups.png").stat().st_size
 
 
@@ -340,3 +344,36 @@ def test_a_misspelt_group_is_counted_in_the_keys_too(check, tmp_path):
     command = "t-test --prior cauchy(0,1) --data g.csv --column y --by arm --groups a b"
     assert "'b.' (1)" in check(command)
     assert json.loads(check(f"{command} --json"))["values_in_other_groups"] == 1
+
+
+def test_the_outcome_is_named_in_the_users_words(check):
+    said = " ".join(check(f"{BERNOULLI} --outcome relapse").split())
+    assert "The posterior median of the probability of relapse is" in said
+
+
+@pytest.mark.parametrize(
+    ("command", "meant", "ratio"),
+    [
+        (
+            "correlation --n 80 --r 0.35 --hypothesis 0 --prior uniform(-1,1)",
+            "uniform(loc=-1, scale=2)",
+            0.050,
+        ),
+        (
+            "correlation --n 80 --r 0.35 --hypothesis 0 --prior beta(3,3)",
+            "beta(3, 3, loc=-1, scale=2)",
+            0.034,
+        ),
+        (
+            "estimate --interval .75 .93 --log --hypothesis 1 --prior norm(0,0.35)",
+            "lognorm(0.35)",
+            0.034,
+        ),
+    ],
+)
+def test_a_prior_typed_as_others_write_it_gets_what_to_type(check, capsys, command, meant, ratio):
+    with pytest.raises(SystemExit):
+        check(command)
+    assert meant in capsys.readouterr().err
+    numbers = json.loads(check(f"{command.rpartition(' ')[0]} '{meant}' --json"))
+    assert numbers["ratio"] == pytest.approx(ratio, abs=1e-3)

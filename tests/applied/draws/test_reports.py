@@ -13,9 +13,9 @@ DRAWS = np.random.default_rng(0).normal(0.45, 0.1, (4, 1000))
 @pytest.mark.parametrize(
     ("sd", "hypothesis", "direction", "phrases"),
     [
-        (1, 0, "against", ["ratio at most", "over it by at least"]),
-        (1, rb.Interval(-0.05, 0.05), "against", ["over it by at least", "weight of at least"]),
-        (1, rb.Interval(low=0), "for", ["below 0 by at least", "weight of at least"]),
+        (1, 0, "against", ["ratio at most", "strength at most"]),
+        (1, rb.Interval(-0.05, 0.05), "against", ["Bayes factor at most", "weight of at least"]),
+        (1, rb.Interval(low=0), "for", ["Bayes factor at least", "weight of at least"]),
         (1000, 0, "neither", ["unknown direction"]),
     ],
 )
@@ -39,4 +39,14 @@ def test_a_check_within_its_error_of_the_threshold_is_called_unsettled():
     belief, simulated = rb.from_draws(rng.normal(0, 0.5, 4000), stats.norm()), rng.normal(size=1000)
     for observed, unsettled in (1.96, True), (0.8, False):
         report = rb.assess(belief, check=rb.check_draws(simulated, observed))
-        assert ("do not settle it" in " ".join(str(report).split())) == unsettled
+        assert ("do not settle whether" in " ".join(str(report).split())) == unsettled
+
+
+def test_the_error_of_the_strength_and_any_divergences_are_said():
+    fit = {"posterior": {"b": DRAWS}, "sample_stats": {"diverging": np.arange(4000) < 48}}
+    report = rb.assess(belief := rb.from_draws(fit, stats.norm(), "b"), hypothesis=0.3)
+    said = " ".join(str(report).split())
+    assert f"with a Monte Carlo error of {report['strength_error']:.2g}" in said
+    assert report["divergences"] == 48
+    assert "48 divergences" in said
+    assert "48 divergences" in rb.evidence_table(belief, 0.3).reason.item()

@@ -41,10 +41,11 @@ def test_numbers_of_the_first_example():
     for key, value in expected.items():
         assert report[key] == pytest.approx(value, rel=1e-9)
     for key in "tail_probability", "estimate", "ratio", "strength":
-        assert f"{expected[key]:.4g}" in text(report)
+        assert f"{expected[key]:.3g}" in text(report)
     assert "at a weight of 37.9%" in text(report)
     assert "4.71" not in text(report)  # the worst case is in the keys only
     assert report["posterior_mean"] == pytest.approx(posterior.mean())
+    assert report["posterior_median"] == pytest.approx(posterior.median())
     assert report["posterior_interval"] == pytest.approx(posterior.interval(0.95))
     assert np.diff(posterior.cdf(report["credible_region"][0])) == pytest.approx(0.95)
     assert "does not conflict" in text(report)
@@ -122,41 +123,53 @@ def test_the_repaired_prior_can_be_pasted_back_and_is_free_of_conflict(model, pr
         (EXAMPLE_2[0], stats.uniform(0, 0.5)),
     ],
 )
-def test_a_repaired_prior_without_a_name_is_given_as_code(model, prior):
+def test_a_prior_whose_widths_have_no_name_gets_a_vague_one(model, prior):
     report = rb.assess(model, prior)
-    assert report["repaired_prior"] is None
-    assert "rb.Widening(model, prior).repair().prior" in text(report)
-    assert not rb.assess(model, rb.Widening(model, prior).repair().prior)["conflict"]
+    assert not rb.assess(model, parse_prior(report["repaired_prior"]))["conflict"]
+    assert not rb.assess(model, rb.Widening(model, prior).prior(report["repair_factor"]))[
+        "conflict"
+    ]
 
 
-def test_a_conflict_that_no_widening_mends_says_so():
-    report = rb.assess(rb.NormalLocation(20, -3, sd=1), stats.expon())
-    assert "move its centre" in report["unanswered"]["repaired prior"]
+def test_a_conflict_that_no_widening_mends_has_a_way_on():
+    report = rb.assess(rb.Bernoulli(18, 11), stats.beta(3, 44), 0.3)
+    assert report["repaired_prior"] == "beta(1, 1)"
+    assert report["repaired_ratio"] == pytest.approx(19 * stats.binom.pmf(11, 18, 0.3))
+    assert "The prior suggested below overturns the evidence" in text(report)
+    model = rb.NormalLocation(20, -3, sd=1)
+    assert not rb.assess(model, parse_prior(rb.assess(model, stats.expon())["repaired_prior"]))[
+        "conflict"
+    ]
 
 
 def test_the_answer_comes_first_and_the_whole_is_short():
     report = rb.assess(rb.TTest(n=30, n2=30, t=1.9153), stats.cauchy(0, 0.5**0.5), 0)
-    answer = " ".join(str(report).split("\n\n")[0].split())
+    answer, robustness, *_ = (" ".join(each.split()) for each in str(report).split("\n\n"))
+    low, high = report["posterior_interval"]
     assert answer == (
-        "The data are weak evidence against the hypothesis that the mean is the same in the first "
-        "group and the second group (ratio 0.8342, strength 0.05461). The Bayes factor favours the "
-        "prior's other values over it by 1.199. Observed: t = 1.915 from groups of 30 and 30. The "
-        "prior does not conflict with the data (tail probability 0.6376; threshold 0.05). A prior "
-        "1.4 times as wide overturns the evidence, and does not conflict with the data."
+        "We observed t = 1.92 from groups of 30 and 30. The posterior median of the effect size in "
+        f"standard deviations is {report['posterior_median']:.3g} (95% credible interval {low:.3g} "
+        f"to {high:.3g}). There is weak evidence against the hypothesis that the mean is the same "
+        "in the first group and the second group (relative belief ratio 0.834, strength 0.0546). "
+        "The prior does not conflict with the data (tail probability 0.638)."
+    )
+    assert (
+        robustness
+        == "A prior 1.4 times as wide overturns the evidence, and does not conflict with the data."
     )
     assert len(text(report).split()) < 200
 
 
 def test_a_vague_priors_evidence_in_favour_is_called_weak_with_the_reason():
-    first = text(rb.assess(EXAMPLE_1[0], stats.norm(0.5, 1000), 1)).split(". ")[0]
+    first = text(rb.assess(EXAMPLE_1[0], stats.norm(0.5, 1000), 1)).partition("Details")[0]
     assert "weak evidence in favour" in first
     assert "vague" in first
 
 
 def test_the_region_stands_beside_the_central_interval():
     words = text(rb.assess(rb.Bernoulli(307, 52), stats.beta(32, 468), 0.1))
-    assert "relative belief region is 0.08699 to 0.2813" in words
-    assert "central 95% interval of 0.08398 to 0.1261" in words
+    assert "relative belief region is 0.087 to 0.281" in words
+    assert "95% credible interval 0.084 to 0.126" in words
 
 
 def test_a_check_that_is_blind_to_one_side_does_not_clear_it():
@@ -226,14 +239,14 @@ def test_numbers_beyond_floating_point():
     numbers = json.loads(report.to_json(), parse_constant=pytest.fail)
     log_worst = math.log(21) / 2 + 1000**2 / 2.1
     assert (numbers["worst_case"], numbers["log_worst_case"]) == (None, pytest.approx(log_worst))
-    assert f"e{math.floor(report['log_tail_probability'] / math.log(10))};" in text(report)
+    assert f"e{math.floor(report['log_tail_probability'] / math.log(10))})" in text(report)
     impossible = json.loads(rb.assess(*EXAMPLE_2, 0).to_json(), parse_constant=pytest.fail)
     assert (impossible["ratio"], impossible["log_ratio"]) == (0, None)
 
 
 def test_digits_follow_the_scale():
     report = rb.assess(rb.NormalLocation(100, 1e9 + 0.5, sd=1), stats.norm(1e9, 100))
-    assert "region is 1000000000.304 to 1000000000.696." in text(report)
+    assert "region is 1000000000.3 to 1000000000.7." in text(report)
 
 
 def test_frame_holds_the_numbers():

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy import integrate, stats
 
 import replicate as rb
-from benchmarks.report_cases import realistic
+from benchmarks.report_cases import awkward, realistic
 from replicate.applied.commands.parsing import parse_prior
 
 FLAT, JEFFREYS, VAGUE = stats.beta(1, 1), stats.beta(0.5, 0.5), stats.gamma(0.001, scale=1000)
@@ -42,7 +42,7 @@ def test_a_trial_is_told_in_its_own_terms():
     for words in (
         "the probability of pancreatitis is lower in the indomethacin group than in the placebo",
         "27 of 295 (9.15%) in the indomethacin group, and 52 of 307 (16.9%) in the placebo group",
-        "(tail probability 0.1669 for the placebo group;",
+        "(tail probability 0.167 for the placebo group)",
         "from 0.8 and 0.2 to 0.000828 and 0.999",
     ):
         assert words in text(report)
@@ -53,7 +53,7 @@ def test_a_trial_is_told_in_its_own_terms():
     narrow = rb.Mixture(parts, [0.8, 0.2])
     assert rb.Bernoulli(307, 52).check_prior(narrow).tail_probability < 0.05
     assert report["tipping_conflicts"]
-    assert "but conflicts with the data" in text(report)
+    assert "overturned only by priors that the data refute" in text(report)
 
 
 def test_both_faults_are_named():
@@ -119,8 +119,8 @@ def test_a_cut_that_cannot_be_made(prior, ends, message):
 
 def test_a_repair_that_cannot_assess_the_hypothesis_is_not_recommended():
     report = arms((326, 316), (326, 213), (stats.beta(2, 8),) * 2)
-    assert "does not serve" in report["unanswered"]["repaired prior"]
-    assert "Report the results" not in text(report)
+    assert report["repaired_prior"] == "beta(1, 1); beta(1, 1)"
+    assert report["repaired_direction"] == "against"
 
 
 def test_an_effect_size_comes_with_the_mean_that_it_stands_for():
@@ -128,7 +128,7 @@ def test_an_effect_size_comes_with_the_mean_that_it_stands_for():
     sd = np.std(gains, ddof=1)
     report = rb.assess(rb.TTest.from_sample(gains), CAUCHY, 10, outcome="gain")
     claim = (
-        f"effect size is 10 standard deviations, so that the mean of gain is about {10 * sd:.4g}"
+        f"effect size is 10 standard deviations, so that the mean of gain is about {10 * sd:.3g}"
     )
     assert claim in text(report)
     model = rb.TTest.from_sample(gains, test_value=10)
@@ -136,18 +136,21 @@ def test_an_effect_size_comes_with_the_mean_that_it_stands_for():
     assert "effect size is 0, so that the mean is 10 (" in text(rb.assess(model, CAUCHY, 0))
 
 
-def test_each_bayes_factor_names_its_rival_and_exceeds_one():
+def test_a_one_sided_hypothesis_is_set_beside_no_effect():
     model = rb.TTest(20, t=2.3)
     report = rb.assess(model, CAUCHY, rb.Interval(low=0))
     assert report["bayes_factor_against_boundary"] == pytest.approx(3.782747, rel=1e-6)
-    assert "other direction by 46.07, and favours it over no effect by 3.783" in text(report)
+    assert (
+        "Bayes factor 46.1). The data favour an effect in that direction over none by a Bayes "
+        "factor of 3.78" in text(report)
+    )
     other_way = text(rb.assess(model, CAUCHY, rb.Interval(high=0)))
-    assert "favours an effect in the other direction over it by 46.07" in other_way
+    assert "an effect in the other direction over none by a Bayes factor of 3.78" in other_way
 
 
-def test_a_vague_priors_verdict_leads_with_the_strength():
+def test_a_vague_priors_verdict_is_qualified_by_its_strength():
     report = rb.assess(rb.NormalLocationScale(20, 0.7, 1), rb.NormalGamma(0, 1, 0.001, 0.001), 0)
-    assert re.match("(Under a prior in conflict, w|W)ith a strength of only 0.0029", text(report))
+    assert re.search(r"weak evidence in favour .* strength 0.0029\d\). So low a", text(report))
     assert "rb.TTest" in text(report)
 
 
@@ -178,14 +181,71 @@ def conflicts(model, prior):
     return min(check.tail_probability for check in model.check_prior(prior).parts.values()) <= 0.05
 
 
+@pytest.mark.parametrize("prior", [rb.truncate(stats.uniform(-1, 2), lb=0), stats.uniform(0, 1)])
+def test_a_one_sided_prior_keeps_its_side(prior):
+    report = rb.assess(model := rb.Correlation(30, 0.45), prior, 0)
+    assert report["ratio"] == pytest.approx(0.1138556)
+    assert "times as wide overturns" not in text(report)
+    assert rb.Widening(model, prior).prior(report["tipping_point"] or 0.5).cdf(0) == 0
+
+
+def test_equal_arms_have_no_tipping_point_at_a_pole():
+    report = arms((1500, 6), (1500, 6), (FLAT, FLAT))
+    assert (report["tipping_point"] or 0) < 1
+    assert "times as wide overturns" not in text(report)
+
+
+def test_the_width_at_which_the_grade_falls():
+    model, lower = rb.Estimate.from_interval(0.63, 0.9, log=True), rb.Interval(high=1)
+    family = rb.Widening(model, stats.lognorm(0.19))
+    assert family.tipping_point(lower, probability=0.975) == pytest.approx(0.3870855)
+    for rule, key, level in ("probability", "strength", 0.95), ("cutoff", "bayes_factor", 10):
+        narrow = stats.lognorm(0.19 * family.tipping_point(lower, **{rule: level}))
+        assert getattr(model.update(narrow).evidence(lower), key) == pytest.approx(level)
+    said = text(rb.assess(model, stats.lognorm(0.19), lower, outcome="hazard ratio"))
+    assert f"falls under a prior {family.tipping_point(lower, probability=0.95):.3g} times" in said
+    assert "that the hazard ratio is below 1" in said
+
+
+def test_a_window_between_the_widths_first_tried_is_found():
+    model = rb.NormalLocationScale(20, 9.7941, 1.0082)
+    report = rb.assess(model, rb.NormalGamma(0, 1, 5, 5), 1, parameter="variance")
+    held = report.findings.widths.overturns
+    assert not conflicts(model, held.family.prior(held.factor))
+
+
+def test_a_direction_is_not_mistaken_for_a_difference():
+    report = arms(
+        (200_000, 10_300), (200_000, 10_000), (FLAT, FLAT), rb.Interval(low=0), names=("0", "1")
+    )
+    assert "If there is a difference at all, there is strong evidence" in text(report)
+    assert "higher in group 0 than in group 1" in text(report)
+    assert (
+        "But the data favour no difference over one in that direction, by a Bayes factor of 28.2"
+        in text(report)
+    )
+    assert "beta(" not in text(report)
+
+
+@pytest.mark.parametrize(
+    ("by", "value", "other"), [("difference", 0, "0.0544"), ("ratio", 1, "11.7")]
+)
+def test_a_scale_that_decides_is_named(by, value, other):
+    model = rb.TwoGroups(rb.Bernoulli(1500, 6), rb.Bernoulli(1500, 0), by)
+    said = text(rb.assess(model, (FLAT, FLAT), value))
+    assert f"measured as a {by}" in said
+    assert re.search(f"The scale decides this: .*ratio {other}", said)
+
+
 @pytest.mark.parametrize("case", range(max(60, 2 * int(os.environ.get("SWEEP_SIZE", 0)))))
-def test_every_statement_of_a_realistic_report_holds(case):
-    model, prior, hypothesis, choice = realistic(
+@pytest.mark.parametrize("kind", [realistic, awkward])
+def test_every_statement_of_a_report_holds(kind, case):
+    model, prior, hypothesis, choice = kind(
         np.random.default_rng([int(os.environ.get("SWEEP_SEED", 0)), case])
     )
     report = rb.assess(model, prior, hypothesis, **choice)
     numbers, said = report.to_dict(), text(report)
-    assert not re.search(r"\b(nan|None)\b", said)
+    assert not re.search(r"\b(nan|None|inf)\b", said)
     assert "tipping point" not in numbers["unanswered"]
 
     def log_ratio(prior):
@@ -194,27 +254,36 @@ def test_every_statement_of_a_realistic_report_holds(case):
     def widened(part, factor):
         return rb.Widening(model, prior, part=part, **choice).prior(factor)
 
-    if numbers["conflict"] and (typed := numbers.get("repaired_prior")):
-        repaired = tuple(map(parse_prior, typed.split(";")))
-        repaired = repaired if len(repaired) == 2 else repaired[0]
-        assert not conflicts(model, repaired)
-        if "repaired_ratio" in numbers:
+    if numbers["conflict"]:
+        space = getattr(model, "support", (-np.inf, np.inf))
+        typed = tuple(parse_prior(each, space) for each in numbers["repaired_prior"].split(";"))
+        code = re.search("too:\n +(.*)", str(report))[1]
+        for repaired in (
+            typed if len(typed) == 2 else typed[0],
+            eval(code, {"rb": rb, "stats": stats}),
+        ):
+            assert not conflicts(model, repaired)
             assert log_ratio(repaired) == pytest.approx(numbers["log_repaired_ratio"], 1e-6, 1e-9)
-    elif numbers["conflict"]:
-        assert numbers["unanswered"].get("repaired prior") or "repair().prior" in said
     if numbers.get("direction") not in ("for", "against"):
         return
-    sign = np.sign(numbers["log_ratio"])
+    sign, widths = np.sign(numbers["log_ratio"]), report.findings.widths
     if factor := numbers["tipping_point"]:
         tipped = widened(numbers["tipping_part"], factor)
         assert log_ratio(tipped) == pytest.approx(0, abs=1e-5)
         assert conflicts(model, tipped) == numbers["tipping_conflicts"]
-    if found := re.search(r"No prior.* from (\S+) to (\S+) times as wide overturns", said):
+    if width := widths.overturns:
+        assert sign * log_ratio(width.family.prior(width.factor)) < 1e-5
+        assert not conflicts(model, width.family.prior(width.factor))
+    if found := re.search(r"where the (Bayes factor|posterior probability) is ([\d.]*\d)", said):
+        lowered = widths.lowers.family.prior(widths.lowers.factor)
+        evidence = model.update(lowered, **choice).evidence(hypothesis)
+        level = evidence.bayes_factor if found[1] == "Bayes factor" else evidence.strength
+        assert level == pytest.approx(float(found[2]), rel=0.002)
+    if found := re.search(r"widths tried, with .* from (\S+) to (\S+) times as wide", said):
         low, high = (float(each.replace(",", "")) for each in found.groups())
-        assert (low, high) == (0.001, 1000) or "The search stopped because" in said
+        assert (low, high) == (0.001, 1000) or "times as wide (a " in said
         for part in model.parts_to_widen(prior):
             for factor in np.geomspace(min(low * 1.01, 1), max(high / 1.01, 1), 4):
                 assert sign * log_ratio(widened(part, factor)) > -1e-6
     if numbers.get("repaired_direction", numbers["direction"]) != numbers["direction"]:
-        assert re.search("overturns [a-z ]*, and does not conflict", said)
-        assert "every other width" not in said
+        assert "overturns the evidence, and does not conflict" in said

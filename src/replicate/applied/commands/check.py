@@ -8,6 +8,7 @@ from replicate.applied.commands.entries import MODELS, given
 from replicate.applied.commands.parsing import parse_hypothesis
 from replicate.applied.models.two_groups import compare
 from replicate.applied.report.questions import assess
+from replicate.core.inference.parts import GROUPS
 
 SETTINGS = {
     "threshold": "the tail probability at or below which there is a conflict (default 0.05)",
@@ -29,6 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             sub.add_argument("--compare", choices=entry.contrasts, help=how + priors)
         data.add_arguments(sub, entry)
         report = sub.add_argument_group("the report")
+        measured = 'what was measured or counted, in your words, such as "weight in kg"'
+        report.add_argument("--outcome", metavar="WORDS", help=measured)
         for setting, meaning in SETTINGS.items():
             report.add_argument(f"--{setting}", type=float, help=meaning)
 
@@ -40,18 +43,15 @@ def run(arguments: argparse.Namespace) -> int:
     parameter = getattr(arguments, "parameter", None)
     pairs = zip(models, options.priors(arguments, len(models)), strict=True)
     belief, *other = (model.update_about(parameter, prior) for model, prior in pairs)
-    by, names = (
-        getattr(arguments, "compare", None),
-        source.numbers.get("groups", ("first", "second")),
-    )
+    by, names = getattr(arguments, "compare", None), source.keys.get("groups", GROUPS)
     if other:
         belief = compare(belief, other[0], by.replace("-", "_") if by else "difference", names)
-    elif by and "groups" not in source.numbers:
+    elif by and "groups" not in source.keys:
         raise ValueError("--compare needs two groups: add --by COLUMN, or two of each statistic")
-    outcome = data.outcome(arguments, source.numbers.get("column"))
+    outcome = arguments.outcome or data.outcome(arguments, source.keys.get("column"))
     settings = given(arguments, *SETTINGS)
     report = assess(belief, hypothesis=hypothesis, outcome=outcome, names=names, **settings)
-    report = replace(report, sections=(source, *report.sections))
+    report = replace(report, source=source)
     options.save(arguments.plot, report.plot)
     print(report.to_json() if arguments.json else report)
     return 0

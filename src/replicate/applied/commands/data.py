@@ -7,7 +7,7 @@ from typing import Any
 from replicate.applied.commands.datafile import Sample, read_sample
 from replicate.applied.commands.entries import MODELS, Entry, given
 from replicate.applied.models.estimate import Estimate
-from replicate.applied.report.report import Section
+from replicate.applied.report.report import Source
 from replicate.core.display import counted
 from replicate.core.inference.model import BaseModel
 
@@ -55,11 +55,11 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
     file.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or , if in doubt")
 
 
-def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Section]:
+def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Source]:
     """One model, or two to compare, and what was read to make them."""
     entry = MODELS[arguments.model]
     if arguments.data is None:
-        return _from_statistics(arguments, entry), Section()
+        return _from_statistics(arguments, entry), Source("", {})
     if summary := given(arguments, *entry.statistics, *entry.summary_options):
         raise ValueError(f"--{next(iter(summary))} and --data both give the data: use one of them")
     options = given(arguments, *FILE_OPTIONS)
@@ -117,9 +117,9 @@ def _from_interval(
     return replace(model, value=arguments.estimate[0]) if arguments.estimate else model
 
 
-def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
+def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
     """The sentences that say what was read, what was left out, and which group is first."""
-    section, count = Section(), sum(len(group.values) for group in sample.groups)
+    count = sum(len(group.values) for group in sample.groups)
     minus, paired = (getattr(arguments, name, None) for name in ("minus", "with"))
     source = _source(arguments)
     if sample.sheet:
@@ -133,33 +133,26 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Section:
     left_out = ""
     if sample.missing:
         left_out = f", and left out {counted(sample.missing, 'row')} with a missing cell"
-    section.say(
-        f"Read {counted(count, noun)} from {source}, {header}{left_out}.",
-        values_read=count,
-        values_missing=sample.missing,
-        column=sample.column,
-    )
+    said = [f"Read {counted(count, noun)} from {source}, {header}{left_out}."]
+    keys: dict[str, Any] = {"values_read": count, "values_missing": sample.missing}
+    keys["column"] = sample.column
     if minus:
-        section.add(f"Each value is {sample.column!r} less {minus!r}.")
+        said.append(f"Each value is {sample.column!r} less {minus!r}.")
     if arguments.count not in (None, "1"):
-        section.add(f"Each row was counted as many times as {arguments.count!r} says.")
+        said.append(f"Each row was counted as many times as {arguments.count!r} says.")
     for word, label in zip(("success", "failure"), reversed(sample.outcomes), strict=False):
         if label:
-            section.add(f"A {word} is {label!r}.")
+            said.append(f"A {word} is {label!r}.")
     if len(sample.groups) == 1 and sample.groups[0].label:
-        section.add(f"Only the group {sample.groups[0].label!r} was used.")
+        said.append(f"Only the group {sample.groups[0].label!r} was used.")
     if len(sample.groups) == 2:
-        first, second = (group.label for group in sample.groups)
-        section.add(
-            f"The first group is {first!r}, and the second {second!r}.", groups=[first, second]
-        )
+        keys["groups"] = first, second = [group.label for group in sample.groups]
+        said.append(f"The first group is {first!r}, and the second {second!r}.")
     if others := [f"{name!r} ({rows:,})" for name, rows in sample.other_groups.items()]:
         more = f" and {len(others) - 5:,} more" if len(others) > 5 else ""
-        section.add(
-            f"Other groups were left out: {', '.join(others[:5])}{more}.",
-            values_in_other_groups=sum(sample.other_groups.values()),
-        )
-    return section
+        said.append(f"Other groups were left out: {', '.join(others[:5])}{more}.")
+        keys["values_in_other_groups"] = sum(sample.other_groups.values())
+    return Source(" ".join(said), keys)
 
 
 def outcome(arguments: argparse.Namespace, column: str | None) -> str:

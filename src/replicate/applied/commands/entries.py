@@ -11,6 +11,7 @@ from replicate.applied.models.correlation import Correlation
 from replicate.applied.models.estimate import Estimate
 from replicate.applied.models.poisson import Poisson
 from replicate.applied.models.t_test import TTest
+from replicate.core.distributions.priors import LINE
 from replicate.core.inference.model import BaseModel
 from replicate.core.models.bernoulli import Bernoulli
 from replicate.core.models.location_scale import NormalLocationScale
@@ -112,6 +113,11 @@ class Entry:
     unit: str | None = "values"
     two_groups: bool = False
     group_unit: str = ""
+
+    @property
+    def space(self) -> tuple[float, float]:
+        """The least and the greatest value of its parameter."""
+        return getattr(self.model, "support", LINE)
 
 
 MODELS = {

@@ -1,6 +1,7 @@
 """The options that `check` and `plan` share."""
 
 import argparse
+import math
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -38,7 +39,9 @@ def priors(arguments: argparse.Namespace, count: int) -> list[object]:
     if len(texts) not in (1, count):
         wanted = "one" if count == 1 else "one, or one for each group"
         raise ValueError(f"--prior has {len(texts)} values: give {wanted}, in quotes")
-    entry, parsed = MODELS[arguments.model], [parse_prior(text) for text in texts]
+    entry = MODELS[arguments.model]
+    space = (0, math.inf) if getattr(arguments, "log", False) else entry.space
+    parsed = [parse_prior(text, space) for text in texts]
     for text, prior in zip(texts, parsed, strict=True):
         if isinstance(prior, NormalGamma) != entry.takes_normal_gamma:
             raise ValueError(

@@ -46,7 +46,7 @@ def from_draws(
     names = list(dict.fromkeys(map(reading.stem, given))) if every else [var_name]
     if every and not any(map(_is_distribution, given.values())):  # leave out any observed sites
         names = [name for name in names if name in {*map(reading.stem, draws)}] or names
-    beliefs = {}
+    beliefs, divergences = {}, reading.divergences(posterior)
     for variable in names:
         tables, priors = reading.elements(draws, "posterior", variable), _priors(given, variable)
         held = prior is not posterior and reading.stem(variable or "") in own
@@ -55,8 +55,8 @@ def from_draws(
             if (marginal := priors.get(name, priors.get(reading.stem(name)))) is None:
                 raise ValueError(f"prior has nothing for {name}: give draws, or a distribution")
             check = Chains("the fit's prior", checks[name]) if name in checks else None
-            ratio = FittedRatio(name, Chains("posterior", table), marginal, check)
-            beliefs[name] = Belief(None, name, ratio)
+            chains = Chains("posterior", table, divergences=divergences)
+            beliefs[name] = Belief(None, name, FittedRatio(name, chains, marginal, check))
     if not every and ("[" in (var_name or "") or (var_name or reading.UNNAMED) in beliefs):
         _, belief = beliefs.popitem()
         belief.u_ratio.require_posterior()

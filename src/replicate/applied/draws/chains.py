@@ -29,6 +29,7 @@ class Chains(Value):
     name: str
     table: Array
     markov: bool = True
+    divergences: int = 0
 
     @cached_property
     def draws(self) -> Array:

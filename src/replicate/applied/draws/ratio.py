@@ -93,6 +93,10 @@ class FittedRatio(Ratio):
         return r_hat, float(1 / (tau * self.fit.counts @ weights**2 + ((tau * unseen) ** 2).sum()))
 
     @property
+    def divergences(self) -> int:
+        return self.chains.divergences
+
+    @property
     def shape(self) -> tuple[int, ...]:
         return ()
 

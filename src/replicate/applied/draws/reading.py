@@ -42,6 +42,15 @@ def prior_group(fit: object) -> Variables:
     return variables(fit, "prior", None) if grouped else {}
 
 
+def divergences(fit: object) -> int:
+    """How many of the sampler's transitions diverged, if the fit says."""
+    if not is_container(fit):
+        return 0
+    stats = variables(fit, "sample_stats", None) if "sample_stats" in fit else fit
+    names = [name for name in ("diverging", "divergent__") if name in stats]
+    return int(np.sum(np.asarray(stats[names[0]]))) if names else 0
+
+
 def elements(held: Variables, group: str, name: str | None) -> dict[str, Array]:
     """The scalars that a name selects: "mu", or "theta[0]", "theta[1]" and so on for "theta"."""
     wanted, found = name or UNNAMED, dict[str, Array]()

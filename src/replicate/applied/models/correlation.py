@@ -83,7 +83,8 @@ class Correlation(SamplingModel):
 
     def describe(self) -> str:
         """The data in words."""
-        return f"a correlation of {show(self._data('r'))} in {self.n:,} pairs"
+        r = float(self._data("r"))
+        return f"a correlation of {show(r, 10 * (1 - abs(r)), 3)} in {self.n:,} pairs"
 
     def _predictive(self, prior: Distribution) -> Distribution:
         return PredictedZ(on(self.coordinate_under(None), prior), self.n)

@@ -191,10 +191,10 @@ class Estimate(SamplingModel, Described):
 
     def describe(self) -> str:
         """The data in words."""
-        value = show(float(self.mle), np.inf if self.log else self.se)
+        value = show(float(self.mle), np.inf if self.log else 4 * self.se, 3)
         freedom = f" on {self.df:.4g} degrees of freedom" if self.df < np.inf else ""
-        error = f"{'whose log has' if self.log else 'with'} a standard error of {show(self.se)}"
-        return f"an estimate of {value}, {error}{freedom}"
+        link, se = "whose log has" if self.log else "with", show(self.se, digits=3)
+        return f"an estimate of {value}, {link} a standard error of {se}{freedom}"
 
     def _predictive(self, prior: Distribution) -> Distribution:
         prior = on(self.coordinate_under(None), prior)
@@ -228,4 +228,4 @@ def _observations(name: str, values: ArrayLike, exposure: object) -> Observation
 def _describe(sample: Observations, summary: Summary) -> str:
     if sample.beside is None:
         return display.sample(len(sample), summary.value, summary.se * len(sample) ** 0.5)
-    return f"{len(sample):,} counts with a rate of {show(summary.value)}"
+    return f"{len(sample):,} counts with a rate of {show(summary.value, digits=3)}"

@@ -60,17 +60,17 @@ def _of_two_groups(model: TwoGroups) -> ModelCheck | None:
     """The check of the group that fits worse, with its tail probability doubled for the two."""
     groups = model.first, model.second
     checks = [group.check_model() for group in groups]
-    made = [(name, check) for name, check in zip(model.names, checks, strict=True) if check]
+    made = [(place, check) for place, check in enumerate(checks) if check]
     if not made:
         return None
-    name, worst = min(made, key=lambda pair: (pair[1].fits, pair[1].tail_probability))
+    place, worst = min(made, key=lambda pair: (pair[1].fits, pair[1].tail_probability))
     first, second = (
         check.summary if check else _as_assumed(group)
         for check, group in zip(checks, groups, strict=True)
     )
     tail = min(1.0, len(made) * worst.tail_probability)
-    finding = f"in the {name} group {worst.finding}"
-    return ModelCheck(finding, worst.inflation, tail, first.against(second, model.by))
+    summary = first.against(second, model.by)
+    return ModelCheck(worst.finding, worst.inflation, tail, summary, group=place)
 
 
 def _as_assumed(model: BaseModel) -> Summary:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from dataclasses import dataclass
 
 from replicate.core.inference.model import BaseModel
-from replicate.core.inference.parts import GROUPS
+from replicate.core.inference.parts import GROUPS, is_code
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,14 @@ class Quantity:
             return f"{self.measure} (a {self.scale})"
         if not self.outcome:
             return self.measure
+        if self.measure == "the parameter" or self.measure.split()[-1] in self.outcome.split():
+            return f"the {self.outcome.removeprefix('the ')}"  # it names the parameter itself
         return f"{self.measure.replace('success ', '')} of {self.outcome}"
 
     @property
     def in_own_units(self) -> str:
         """The parameter, or for an effect size what it measures, in the data's own units."""
-        first, second = self.names
+        first, second = (f"group {name}" if is_code(name) else name for name in self.names)
         noun, of, outcome = self.measured.partition(" of ")
         plural = f"{noun}s".replace("ys", "ies") + of + outcome
         return {

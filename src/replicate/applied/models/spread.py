@@ -33,6 +33,8 @@ class ModelCheck:
         The estimate and the standard error that do without the assumption.
     unit : float
         The size of one unit of the model's parameter, in the units of `summary`.
+    group : int, optional
+        In a comparison, 0 or 1 for the group that `finding` is about.
     """
 
     finding: str
@@ -40,6 +42,7 @@ class ModelCheck:
     tail_probability: float
     summary: Summary
     unit: float = 1.0
+    group: int | None = None
 
     @property
     def fits(self) -> bool:

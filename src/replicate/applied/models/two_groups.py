@@ -8,6 +8,7 @@ import numpy as np
 
 from replicate.applied.models.quantity import Described, Quantity
 from replicate.core import arguments
+from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.difference import Difference, LogOfShare, OwnScale, Transform
 from replicate.core.distributions.quotients import DifferenceQuotient
@@ -199,6 +200,13 @@ class TwoGroups(Design, Described):
             model.widened(own, factor, inner) if (inner := part.within(group)) else own
             for group, model, own in self._each(prior)
         )
+
+    def widest(self, prior: object, part: Part, hypothesis: object) -> float:
+        """With shapes below 1, both groups pile up at one end, and so at "no difference"."""
+        if hypothesis != self.quantity.no_effect:
+            return float("inf")
+        widened = [own for group, _, own in self._each(prior) if part.within(group)]
+        return float(max(min(map(priors.least_shape, widened)), 1.0) ** 0.5)
 
     def predictive_of(self, prior: object, part: Part) -> Distribution:
         found = [

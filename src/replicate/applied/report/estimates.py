@@ -1,80 +1,78 @@
-"""The report's estimates: the best supported values, and the ordinary posterior."""
+"""The estimates in a report: the ordinary posterior, and the best supported values."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
-from replicate.applied.models.quantity import Quantity
-from replicate.applied.report import words
-from replicate.applied.report.report import Section
-from replicate.core.display import percent, span
+from replicate.core.distributions.difference import Difference
+from replicate.core.distributions.mixture import Mixture
 from replicate.core.inference.belief import Belief
-from replicate.core.inference.results import PartlyKnownError, Region
+from replicate.core.inference.parts import GROUPS, WHOLE, Part
+from replicate.core.numerics.arrays import Array
 
 SAME_HEIGHT = 1e-6  # log ratios from quadrature that differ by less are the same
 
 
-def say_best_values(
-    section: Section, belief: Belief, quantity: Quantity, gamma: float
-) -> Region | None:
-    """Give the estimate and the relative belief region, which is returned."""
-    region, subject = None, f" of {quantity.name}" * (not section.heading)
-    with section.attempt("estimate"):
-        estimate = words.without_dust(float(belief.estimate), belief)
-        ties = " and ".join(words.value(each, belief) for each in _ties(belief))
-        best = f"The best supported value{subject} is {words.value(estimate, belief)}"
-        section.say(f"{best}{f', which ties with {ties}' * bool(ties)}.", estimate=estimate)
-    with section.attempt("credible region"):
-        try:
-            region = belief.credible_region(gamma)
-        except PartlyKnownError as error:
-            section.unanswered["credible region"] = str(error)
-            section.add(
-                f"The {percent(gamma)} relative belief region runs on beyond the draws. The part "
-                f"that they show is {span(*error.span)}.",
-                credible_region_shown=error.span,
-            )
-            return None
-        ends, content = region.intervals or region.points, region.content
-        section.record(credible_region=ends, credible_content=content)
-        if words.is_whole(region, gamma):
-            section.paragraphs[-1:] = [
-                f"The data tell nothing about {quantity.name}: they support every value equally."
-            ]
-        else:
-            section.add(
-                f"The {percent(gamma)} relative belief region is {words.region(region, belief)}"
-                + f", with posterior probability {content:.4g}" * (content > gamma + 1e-3)
-                + "."
-            )
-    return region
+class Posterior(NamedTuple):
+    """Its median, and the ends of its central interval."""
+
+    median: float
+    low: float
+    high: float
 
 
-def say_posterior(section: Section, belief: Belief, gamma: float) -> None:
-    """Give the central interval and the mean, and record the plausible region."""
-    with section.attempt("posterior interval"):
-        low, high = belief.u_ratio.central_interval(gamma)
-        section.say(
-            f"The ordinary posterior has a central {percent(gamma)} interval of {span(low, high)}.",
-            posterior_interval=[low, high],
-        )
-    with section.attempt("posterior mean"):
-        mean = words.without_dust(belief.u_ratio.posterior_mean(), belief)
-        section.add(f"Its mean is {words.value(mean, belief)}.", posterior_mean=mean)
-    with section.attempt("plausible region", silently=True):
-        plausible = belief.plausible_region()
-        section.record(
-            plausible_region=plausible.intervals or plausible.points,
-            plausible_content=plausible.content,
-        )
+class Best(NamedTuple):
+    """The value with the highest ratio, and up to three others that tie with it."""
+
+    value: float
+    ties: list[float]
 
 
-def _ties(belief: Belief) -> list[float]:
-    """Up to three other peaks of the ratio that are as high as that at the estimate."""
-    ratio = belief.u_ratio
+class Weights(NamedTuple):
+    """Those of a mixture, before the data and after."""
+
+    before: Array
+    after: Array
+
+
+def posterior(belief: Belief, gamma: float) -> Posterior:
+    ends = belief.u_ratio.central_interval(gamma)
+    return Posterior(_without_dust(belief.u_ratio.median(), belief), *ends)
+
+
+def mean(belief: Belief) -> float:
+    return _without_dust(belief.u_ratio.posterior_mean(), belief)
+
+
+def best(belief: Belief) -> Best:
+    value, ratio, ties = _without_dust(float(belief.estimate), belief), belief.u_ratio, []
     with suppress(ArithmeticError):
         turns = ratio.likelihood.turns[ratio.prior.u_support.contains(ratio.likelihood.turns)]
         apart = turns[np.abs(turns - ratio.peak) > ratio.posterior.u_spread / 10]
         tied = apart[ratio(apart) > ratio(ratio.peak) - SAME_HEIGHT][:3] if apart.size else apart
-        return [float(ratio.coordinate.back(u)) for u in tied]
-    return []
+        ties = [float(ratio.coordinate.back(u)) for u in tied]
+    return Best(value, ties)
+
+
+def mixture_weights(belief: Belief) -> dict[Part, Weights]:
+    """They matter because a mixture can pass its check by giving way."""
+    before = belief.model_prior
+    if not isinstance(before, (Mixture, tuple)):
+        return {}
+    pairs = {WHOLE: (before, belief.posterior)}
+    if isinstance(before, tuple) and isinstance(belief.posterior, Difference):
+        groups = zip(before, belief.posterior.both, strict=True)
+        pairs = dict(zip(map(Part.named, GROUPS), groups, strict=True))
+    return {
+        part: Weights(prior.weights, after.weights)
+        for part, (prior, after) in pairs.items()
+        if isinstance(prior, Mixture) and isinstance(after, Mixture)
+    }
+
+
+def _without_dust(number: float, belief: Belief) -> float:
+    """0 in place of a number that differs from it only by rounding, as a difference can."""
+    if belief.model is None or belief.u_ratio.coordinate.low >= 0 or belief.discrete:
+        return number
+    return 0.0 if abs(number) < 4e-8 * float(belief.posterior.spread) else number

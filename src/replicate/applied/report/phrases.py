@@ -4,6 +4,7 @@ import math
 
 from replicate.applied.models.quantity import Quantity
 from replicate.core.display import show
+from replicate.core.inference.parts import group_called
 from replicate.core.inference.results import Interval
 
 
@@ -11,7 +12,7 @@ def claim(quantity: Quantity, hypothesis: float | Interval) -> str:
     """The hypothesis as a clause, such as "the rate of falls is above 2"."""
     is_null = quantity.no_effect is not None and boundary(hypothesis) == quantity.no_effect
     if is_null and quantity.contrast and not quantity.origin:
-        first, second = (f"the {name} group" for name in quantity.names)
+        first, second = map(group_called, quantity.names)
         if not isinstance(hypothesis, Interval):
             return f"{quantity.measured} is the same in {first} and {second}"
         side = "higher" if hypothesis.high == math.inf else "lower"
@@ -24,25 +25,6 @@ def claim(quantity: Quantity, hypothesis: float | Interval) -> str:
         return clause
     in_units = _position(hypothesis, quantity.origin, quantity.sd, about)
     return f"{clause}, so that {quantity.in_own_units} is {in_units}"
-
-
-def value(quantity: Quantity, number: float) -> str:
-    """One value as the rival of a hypothesis, such as "no difference"."""
-    if number == quantity.no_effect and not quantity.origin:
-        return "no difference" if quantity.contrast else "no effect"
-    return f"a value of exactly {number:.15g}"
-
-
-def opposite(quantity: Quantity, hypothesis: float | Interval) -> str:
-    """Everything that the hypothesis leaves out."""
-    end = boundary(hypothesis)
-    if not isinstance(hypothesis, Interval):
-        return "the prior's other values"
-    if end is None:
-        return "a value outside that range"
-    if end == quantity.no_effect:
-        return f"{'a difference' if quantity.contrast else 'an effect'} in the other direction"
-    return f"a value {'below' if hypothesis.high == math.inf else 'above'} {end:.15g}"
 
 
 def boundary(hypothesis: float | Interval) -> float | None:
@@ -60,7 +42,7 @@ def _position(
 
     def text(value: float) -> str:
         moved = origin + unit * value
-        return f"{about}{show(moved, unit / 10)}" if about else f"{moved:.15g}"
+        return f"{about}{show(moved, unit, 3)}" if about else f"{moved:.15g}"
 
     if not isinstance(hypothesis, Interval):
         return text(hypothesis)

@@ -1,22 +1,53 @@
-"""What to do about a conflict: the nearest width of the prior that ends it."""
+"""The way on from a conflict: a prior that passes, and that can be typed."""
 
 import math
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from replicate.applied.models.quantity import Quantity
-from replicate.applied.report import words
-from replicate.applied.report.report import Section, Verbatim
-from replicate.applied.report.verdict import direction
-from replicate.core.display import times_as_wide
+import numpy as np
+from scipy import stats
+
+from replicate.applied.models.two_groups import TwoGroups
+from replicate.core.display import number
 from replicate.core.distributions import priors
+from replicate.core.distributions.base import Distribution
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check
+from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import Part
-from replicate.core.inference.results import Interval
+from replicate.core.inference.results import Evidence, Interval, Region
 from replicate.core.robustness.linear import LinearContamination
 from replicate.core.robustness.widening import Widening
 
-_ADVICE = "Check the data and their units, then what the prior was based on."
+
+class Results(NamedTuple):
+    """The relative belief region under another prior, and any evidence."""
+
+    region: Region
+    evidence: Evidence | None
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A prior that passes the check, with what the data say under it.
+
+    Attributes
+    ----------
+    factors
+        For each part in conflict, the nearest width that ends it, if there is one for all.
+    prior, digits
+        That prior, and the digits that write it. If it `is_vague`, no width would serve.
+    results, mixed
+        Those under it, and with a weight ε of it mixed into the user's own.
+    """
+
+    factors: dict[Part, float]
+    prior: object
+    digits: int
+    is_vague: bool
+    results: Results
+    mixed: Results | None
 
 
 def failing(checks: dict[Part, Check], threshold: float) -> list[Part]:
@@ -28,47 +59,32 @@ def remedy(
     belief: Belief,
     parts: dict[Part, Widening],
     hypothesis: float | Interval | None,
-    quantity: Quantity,
-    settings: dict[str, float],
-) -> Section:
-    """The section on what to do. Without any `parts` to widen, it holds only advice."""
-    section, threshold = Section("What to do about the conflict"), settings["threshold"]
-    if not parts or not 0 < threshold < 1:
-        section.say(f"{_ADVICE} If both stand, refit under a wider prior, and report both results.")
-        return section
-    with section.attempt("repaired prior"):
-        repaired, factors = _repaired(belief, parts, threshold)
-        repaired, text = _as_typed(repaired, threshold)
-        prior = repaired.model_prior
-        section.record(
-            repair_factor=max(factors.values(), key=lambda factor: abs(math.log(factor))),
-            repaired_prior=text,
-            wide_prior=words.describe_prior(prior, quantity.names),
-        )
-        for part, factor in factors.items():
-            kind = "is too vague: it piles its weight at the extremes, away from these data"
-            kind = kind if factor < 1 else "expects other data than these"
-            whose = part.describe_prior(quantity.names)
-            section.add(f"The {whose} {kind}. It just passes if {times_as_wide(factor)}.")
-        section.add(_ADVICE * (max(factors.values()) > 1))
-        typed = Verbatim(text or "rb.Widening(model, prior).repair().prior")
-        try:
-            results = _results(section, repaired, "repaired", hypothesis, settings["gamma"])
-        except (ArithmeticError, ValueError) as error:
-            raise ArithmeticError(
-                f"the nearest that passes, {typed}, does not serve, since under it {error}"
-            ) from None
-        section.say("Report the results under this prior too:")
-        section.say(typed)
-        section.say(results)
+    threshold: float,
+    gamma: float,
+    epsilon: float,
+) -> Remedy:
+    """The nearest width that ends the conflict or, if that will not serve, a vague prior."""
+
+    def results(under: Belief) -> Results:
+        evidence = None if hypothesis is None else under.evidence(hypothesis)
+        return Results(under.credible_region(gamma), evidence)
+
+    def with_results(repaired: Belief, is_vague: bool) -> Remedy:
+        repaired, digits = _as_typed(repaired, threshold)
+        prior, own, mixed = repaired.model_prior, results(repaired), None
         if not isinstance(prior, tuple):
             with suppress(ArithmeticError):
-                mixed = LinearContamination(belief, prior).at(settings["epsilon"])
-                _results(section, mixed, "mixed", hypothesis, settings["gamma"])
-    return section
+                mixed = results(LinearContamination(belief, prior).at(epsilon))
+        return Remedy(factors, prior, digits, is_vague, own, mixed)
+
+    factors: dict[Part, float] = {}
+    with suppress(ArithmeticError, ValueError):
+        widened, factors = _widened(belief, parts, threshold)
+        return with_results(widened, is_vague=False)
+    return with_results(belief.refit(_vague(*belief.source(), threshold)), is_vague=True)
 
 
-def _repaired(
+def _widened(
     belief: Belief, parts: dict[Part, Widening], threshold: float
 ) -> tuple[Belief, dict[Part, float]]:
     """The parts are repaired in turn, since a later check can rely on an earlier part."""
@@ -84,30 +100,30 @@ def _repaired(
     return belief, factors
 
 
-def _as_typed(belief: Belief, threshold: float) -> tuple[Belief, str | None]:
-    """The belief under its prior in the fewest digits that still pass, and that prior's text."""
-    prior = belief.model_prior
+def _vague(model: BaseModel, prior: object, threshold: float) -> object:
+    """In place of a prior in conflict: a flat one, or a wide one with the same median."""
+    if isinstance(model, TwoGroups) and isinstance(prior, tuple):
+        groups = zip((model.first, model.second), prior, strict=True)
+        return tuple(_vague(group, own, threshold) for group, own in groups)
+    if not failing(model.check_prior(prior).parts, threshold):
+        return prior
+    if not isinstance(prior, Distribution):
+        raise ArithmeticError("no width of it ends the conflict: move its centre")
+    low, high, median = prior.coordinate.low, prior.coordinate.high, float(prior.icdf(0.5))
+    if math.isfinite(high - low):
+        return stats.beta(1, 1, low, high - low)
+    spread = float(np.ptp(prior.icdf([0.16, 0.84])))
+    centre = float(number(median, 2)) if low == 0 else round(median, 1 - round(math.log10(spread)))
+    family = stats.lognorm(1, scale=centre) if low == 0 else stats.norm(centre, spread)
+    repair = Widening(model, family).repair(threshold)
+    return priors.rounded(repair.family.widened_prior(2 * repair.factor), 2)
+
+
+def _as_typed(belief: Belief, threshold: float) -> tuple[Belief, int]:
+    """The belief under its prior in the fewest digits that still pass, and their number."""
     for digits in (4, 6, 17):
         with suppress(ValueError):  # it has no name, or rounding took it out of the space
-            rounded = belief.refit(priors.rounded(prior, digits))
+            rounded = belief.refit(priors.rounded(belief.model_prior, digits))
             if not failing(rounded.checks, threshold):
-                each = prior if isinstance(prior, tuple) else (prior,)
-                return rounded, "; ".join(priors.label(own, digits) for own in each)
-    return belief, None
-
-
-def _results(
-    section: Section, belief: Belief, key: str, hypothesis: float | Interval | None, gamma: float
-) -> str:
-    """Record the region and the evidence under another prior, and return them as a sentence."""
-    evidence = None if hypothesis is None else belief.evidence(hypothesis)
-    region = belief.credible_region(gamma)
-    text = f"Under it, the relative belief region is {words.region(region, belief)}"
-    text = "Under it, the data favour no value" if words.is_whole(region, gamma) else text
-    section.record(**{f"{key}_credible_region": region.intervals})
-    if evidence is not None:
-        text += f", and {words.verdict(evidence, 'the hypothesis')}"
-        section.record(**{f"{key}_direction": direction(evidence)})
-        section.record(**{f"log_{key}_ratio": evidence.log_ratio})
-        section.record(**{f"log_{key}_strength": evidence.log_strength})
-    return f"{text}."
+                return rounded, digits
+    raise ArithmeticError("no prior that can be typed was found to pass: move its centre")

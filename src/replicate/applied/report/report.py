@@ -1,21 +1,21 @@
 """The report, and the forms it takes: text, HTML, a dictionary, JSON, a table and a figure."""
 
+import copy
 import html
 import json
-import math
 import textwrap
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
-from replicate.applied.models.quantity import Quantity
+from replicate.applied.report.findings import Findings
+from replicate.applied.report.keys import keys
+from replicate.applied.report.text import Section, Verbatim, sections
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import Check
-from replicate.core.inference.parts import Part
 from replicate.core.inference.results import Interval
+from replicate.core.numerics.arrays import quiet
+from replicate.core.numerics.values import Value
 from replicate.core.robustness.widening import Widening
 
 if TYPE_CHECKING:
@@ -25,58 +25,15 @@ if TYPE_CHECKING:
 WIDTH = 88
 
 
-class Verbatim(str):
-    """Text that the reader is meant to copy, and so is never broken across lines."""
+class Source(NamedTuple):
+    """What the command read, in a paragraph and as keys."""
+
+    text: str
+    keys: dict[str, Any]
 
 
-@dataclass
-class Section:
-    """Paragraphs under a heading, and the numbers that they rest on."""
-
-    heading: str = ""
-    paragraphs: list[str] = field(default_factory=list)
-    numbers: dict[str, Any] = field(default_factory=dict)
-    unanswered: dict[str, str] = field(default_factory=dict)
-
-    def say(self, paragraph: str, **numbers: object) -> None:
-        """Start a paragraph."""
-        self.paragraphs.append(paragraph)
-        self.record(**numbers)
-
-    def add(self, sentence: str, **numbers: object) -> None:
-        """Continue the last paragraph."""
-        start = self.paragraphs.pop() if self.paragraphs else ""
-        self.say(f"{start} {sentence}".strip(), **numbers)
-
-    def record(self, **numbers: Any) -> None:
-        """Keep numbers. A log_x also gives x, or None where floating point cannot hold x."""
-        for name, value in numbers.items():
-            if name.startswith("log_") and not name.endswith("_error"):
-                self.numbers[name[4:]] = None
-                with suppress(OverflowError):
-                    self.numbers[name[4:]] = math.exp(value)
-            self.numbers[name] = np.asarray(value).tolist()
-
-    @contextmanager
-    def attempt(
-        self,
-        subject: str,
-        refusals: tuple[type[Exception], ...] = (ArithmeticError,),
-        silently: bool = False,
-    ) -> Iterator[None]:
-        """If the block cannot compute its answer, give the reason in its place."""
-        try:
-            yield
-        except refusals as error:
-            earlier = [each for each, reason in self.unanswered.items() if reason == str(error)]
-            reason = f", for the same reason as the {earlier[0]}" if earlier else f": {error}"
-            self.unanswered[subject] = str(error)
-            if not silently:
-                self.say(f"The {subject} cannot be given{reason}.")
-
-
-@dataclass(frozen=True, repr=False)
-class Assessment:
+@dataclass(frozen=True, eq=False, repr=False)
+class Assessment(Value):
     """What `assess` found. Print it, show it in Jupyter, or read a key, as in `report["ratio"]`.
 
     Attributes
@@ -89,26 +46,47 @@ class Assessment:
         The wider and narrower relatives of the part of the prior that matters most, if it has any.
     """
 
-    belief: Belief
-    hypothesis: float | Interval | None
-    sections: tuple[Section, ...]
-    widening: Widening | None
-    quantity: Quantity
-    checks_by_part: dict[Part, Check]
+    findings: Findings
+    source: Source | None = None
+    """Given if the report was asked for at the command line."""
+
+    @property
+    def belief(self) -> Belief:
+        return self.findings.question.belief
+
+    @property
+    def hypothesis(self) -> float | Interval | None:
+        return self.findings.question.hypothesis
+
+    @property
+    def widening(self) -> Widening | None:
+        return self.findings.family
 
     @property
     def checks(self) -> tuple[Check, ...]:
         """One for each part of the prior."""
-        return tuple(self.checks_by_part.values())
+        return tuple(self.findings.checks.values()) if self.findings.fits else ()
+
+    def _content(self) -> tuple[object, ...]:
+        return self.belief, self.to_json(), str(self)
 
     def __getitem__(self, key: str) -> Any:
-        return self.to_dict()[key]
+        return self._keys[key]
 
     def to_dict(self) -> dict[str, Any]:
         """Every number, and under "unanswered" the reason for each that is missing."""
-        numbers = {key: value for each in self.sections for key, value in each.numbers.items()}
-        reasons = {key: value for each in self.sections for key, value in each.unanswered.items()}
-        return numbers | {"unanswered": reasons}
+        return copy.deepcopy(self._keys)
+
+    @cached_property
+    @quiet
+    def _keys(self) -> dict[str, Any]:
+        return (self.source.keys if self.source else {}) | keys(self.findings)
+
+    @cached_property
+    @quiet
+    def _sections(self) -> list[Section]:
+        said = sections(self.findings, at_command=self.source is not None)
+        return [Section("", [self.source.text]), *said] if self.source else said
 
     def to_json(self) -> str:
         """Strict JSON, in which an infinite number is null."""
@@ -123,16 +101,16 @@ class Assessment:
 
     def plot(self, figure: "Figure | None" = None) -> "Figure":
         """Draw a panel for each question, on a new figure or on the empty one given."""
-        from replicate.applied.report.figure import plot_assessment
+        from replicate.applied.report.figure import plot_findings
 
-        return plot_assessment(self, figure)
+        return plot_findings(self.findings, figure)
 
     def __repr__(self) -> str:
         blocks = []
-        for section in self.sections:
+        for section in self._sections:
             indent = "   " if section.heading else ""
             wrapper = textwrap.TextWrapper(
-                WIDTH, indent, indent or "  ", break_long_words=False, break_on_hyphens=False
+                WIDTH, indent, indent, break_long_words=False, break_on_hyphens=False
             )
             lines = [section.heading] + [
                 f"{indent}   {text}" if isinstance(text, Verbatim) else wrapper.fill(text)
@@ -143,7 +121,7 @@ class Assessment:
 
     def _repr_html_(self) -> str:
         parts = []
-        for section in self.sections:
+        for section in self._sections:
             if section.heading:
                 parts.append(f"<h4>{_escaped(section.heading)}</h4>")
             parts += [f"<p>{_escaped(paragraph)}</p>" for paragraph in section.paragraphs]

@@ -1,13 +1,15 @@
 """The evidence about several quantities, with a row for each."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import math
+from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 from replicate.applied.models.quantity import quantity_of
-from replicate.applied.report.model_free import model_free
-from replicate.applied.report.verdict import Verdict, grade, judge, require_possible
-from replicate.core.display import from_log, show
+from replicate.applied.report import words
+from replicate.applied.report.findings import ANY_REFUSAL, Findings, Inquiry, main_findings
+from replicate.applied.report.verdict import Verdict, grade, require_possible
+from replicate.core.display import counted
 from replicate.core.inference import hypotheses
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.results import Interval
@@ -22,6 +24,7 @@ COLUMNS = (
     "lower upper tail_probability tipping_point breakdown log_ratio_error strength_error r_hat "
     "effective_sample_size reason"
 )
+Cells = dict[str, object]
 _DIRECTIONS = {
     "for": "in favour",
     "against": "against",
@@ -79,85 +82,79 @@ def evidence_table(
 
 def _row(
     name: str, belief: Belief, hypothesis: float | Interval | None, tipping_points: bool
-) -> dict[str, object]:
+) -> Cells:
     """One row. A question that cannot be answered leaves its cells empty, and gives its reason."""
     quantity = quantity_of(belief.model, belief.parameter)
     if hypothesis is None:
         hypothesis = quantity.no_effect or 0.0
     require_possible(belief, hypothesis)
     subject = f"{quantity.scale} of {name}" if quantity.scale else name
-    row: dict[str, object] = {"hypothesis": hypotheses.in_symbols(subject, hypothesis)}
-    row |= {"direction": "no answer", "is_bound": False}
-    reasons: list[str] = []
-
-    @contextmanager
-    def attempt() -> Iterator[None]:
-        try:
-            yield
-        except (ArithmeticError, ValueError) as error:
-            reasons.append(str(error))
-
-    check = belief.model.check_model() if belief.model else None
-    if check and not check.fits:
-        reasons.append(
-            f"the model does not fit, so the row does without its assumption: {check.finding}"
+    found = main_findings(Inquiry(belief, hypothesis, quantity), ANY_REFUSAL)
+    row: Cells = {"hypothesis": hypotheses.in_symbols(subject, hypothesis)}
+    row |= (
+        _verdict(found.verdict) if found.verdict else {"direction": "no answer", "is_bound": False}
+    )
+    if belief.model is None:
+        found.refused.pop("tail probability")  # which draws never have
+        row |= found.refused.attempt("diagnostics", lambda: _diagnostics(belief), ANY_REFUSAL) or {}
+    if found.fits or (found.model_free and found.verdict):
+        row |= _estimates(found)
+    reasons = _doubts(found)
+    analysed, asked = found.analysed
+    if found.verdict and asked is not None and tipping_points:
+        search = partial(tipping.nearest, tipping.families(analysed), asked)
+        nearest, searches = found.refused.attempt("tipping point", search, ANY_REFUSAL) or (
+            None,
+            {},
         )
-    with attempt():
-        row |= {"r_hat": belief.r_hat, "effective_sample_size": belief.effective_sample_size}
-        verdict = judge(belief, hypothesis)
-        row |= _verdict_cells(verdict)
-        reasons += _doubts(verdict)
-    if check and not check.fits:
-        with attempt():
-            free = model_free(belief, check)
-            if free.unit != 1 or free.as_odds:  # the other cells would be on another scale
-                return row | {"reason": "; ".join(reasons)}
-            belief = free.belief
-        if row["direction"] == "no answer":
-            return row | {"reason": "; ".join(dict.fromkeys(reasons))}
-    with attempt():
-        row["lower"], row["upper"] = belief.u_ratio.central_interval(0.95)
-        row["posterior_median"] = belief.u_ratio.median()
-        row["posterior_mean"] = belief.u_ratio.posterior_mean()
-    if belief.model is not None:
-        with attempt():
-            row["estimate"] = belief.estimate
-        with attempt():
-            row["tail_probability"] = min(float(c.tail_probability) for c in belief.checks.values())
-    if row["direction"] != "no answer":
-        with attempt():
-            row["breakdown"] = belief.breakdown(hypothesis)
-    if row["direction"] != "no answer" and tipping_points:
-        with attempt():
-            nearest, searches = tipping.nearest(tipping.families(belief), hypothesis)
-            row["tipping_point"] = nearest and nearest.factor
-            reasons += [
-                each.describe() for each in searches.values() if each.obstacle and not nearest
-            ][:1]
+        if nearest:
+            row["tipping_point"] = nearest.factor
+        elif stopped := [each for each in searches.values() if each.obstacle]:
+            reasons.append(stopped[0].describe())
+    reasons += map(str, found.refused.values())
     row = {key: value for key, value in row.items() if value is not None}
     return row | {"reason": "; ".join(dict.fromkeys(reasons))}
 
 
-def _verdict_cells(verdict: Verdict) -> dict[str, object]:
+def _verdict(verdict: Verdict) -> Cells:
     evidence = verdict.answer
-    cells: dict[str, object] = {"direction": _DIRECTIONS[verdict.direction], "grade": verdict.grade}
+    cells: Cells = {"direction": _DIRECTIONS[verdict.direction], "grade": verdict.grade}
     cells |= {"ratio": evidence.ratio, "is_bound": evidence.is_bound, "strength": evidence.strength}
     if error := evidence.log_ratio_error:
         cells |= {"log_ratio_error": error, "strength_error": evidence.strength_error}
-        if abs(float(evidence.log_ratio)) <= 1.96 * error:
-            cells |= {"direction": "unsettled", "grade": None}
     return cells
 
 
-def _doubts(verdict: Verdict) -> list[str]:
-    """The second analyses, if they change the verdict."""
-    if len(verdict.analyses) == 1 or verdict.grade == grade(verdict.answer):
-        return []
-    others = {"the assumed spread": verdict.model_free if verdict.evidence else None}
-    if verdict.outlier:
-        others[f"the value {show(verdict.outlier.value)}"] = verdict.without_outlier
-    return [
-        f"without {name} the ratio is {from_log(other.log_ratio, 3)}"
-        for name, other in others.items()
-        if other
-    ]
+def _diagnostics(belief: Belief) -> Cells:
+    return {"r_hat": belief.r_hat, "effective_sample_size": belief.effective_sample_size}
+
+
+def _estimates(found: Findings) -> Cells:
+    """With the prior's check. Any that would be on another scale than the row's are left out."""
+    cells: Cells = {}
+    if found.checks:
+        cells["tail_probability"] = min(float(c.tail_probability) for c in found.checks.values())
+    if found.log_breakdown is not None:
+        cells["breakdown"] = math.exp(found.log_breakdown)
+    if (free := found.model_free) and (free.unit != 1 or free.as_odds):
+        return cells
+    if found.posterior:
+        cells["posterior_median"], cells["lower"], cells["upper"] = found.posterior
+    belief, _ = found.analysed
+    if belief.model:
+        cells["estimate"] = found.refused.attempt("estimate", lambda: belief.estimate, ANY_REFUSAL)
+    return cells | {"posterior_mean": found.posterior_mean}
+
+
+def _doubts(found: Findings) -> list[str]:
+    """A misfit, any divergences, and the second analyses if they change the verdict."""
+    verdict, question, doubts = found.verdict, found.question, []
+    if (check := found.model_check) and not check.fits:
+        finding = words.misfit(check, question.quantity)
+        doubts.append(f"the model does not fit, so the row does without its assumption: {finding}")
+    if count := question.belief.u_ratio.divergences:
+        doubts.append(f"the sampler had {counted(count, 'divergence')}")
+    if verdict and verdict.grade != grade(verdict.answer):
+        others = words.second_analyses(verdict, question).items()
+        doubts += [f"without {name}, {words.in_brief(other)}" for name, other in others]
+    return doubts

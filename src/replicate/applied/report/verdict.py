@@ -13,9 +13,12 @@ from replicate.applied.models.quantity import quantity_of
 from replicate.applied.models.spread import ModelCheck
 from replicate.applied.report.model_free import model_free
 from replicate.core.inference.belief import Belief
+from replicate.core.inference.decision import Bar
 from replicate.core.inference.results import Evidence, Interval
 
 GRADES = ("weak", "moderate", "strong")
+_NEEDS = {"moderate": (3, 0.2), "strong": (10, 0.05)}  # the Bayes factor, and the doubt left
+_LEAST_STRENGTH = {"moderate": 0.1, "strong": 0.5}  # of evidence in favour of one value
 NEUTRAL = 1e-12  # a log ratio this near 0 is rounding error
 CLEAR = math.log(3)  # a Bayes factor that is worth disagreeing about
 
@@ -49,9 +52,15 @@ class Verdict:
         return max(abs(float(each.log_bayes_factor)) for each in (self.answer, other)) >= CLEAR
 
     @property
+    def is_within_error(self) -> bool:
+        """Whether draws leave the direction open."""
+        error = self.answer.log_ratio_error
+        return bool(error and abs(float(self.answer.log_ratio)) <= 1.96 * float(error))
+
+    @property
     def direction(self) -> str:
-        """ "for", "against", "neither" or, if a second analysis overturns it, "unsettled"."""
-        if any(map(self.is_overturned_by, self.analyses[1:])):
+        """One of "for", "against", "neither" and "unsettled"."""
+        if self.is_within_error or any(map(self.is_overturned_by, self.analyses[1:])):
             return "unsettled"
         return direction(self.answer)
 
@@ -113,14 +122,27 @@ def direction(evidence: Evidence) -> str:
     return "for" if log_ratio > 0 else "against"
 
 
+def bars(graded: str, evidence: Evidence) -> list[Bar]:
+    """The Bayes factor, and for an interval the probability, that a grade above weak needs."""
+    factor, doubt = _NEEDS[graded]
+    if direction(evidence) == "for":
+        by_factor, by_probability = Bar(factor), Bar(probability=1 - doubt)
+    else:
+        by_factor, by_probability = Bar(1 / factor), Bar(probability=doubt)
+    return [by_probability, by_factor] if isinstance(evidence.value, Interval) else [by_factor]
+
+
 def grade(evidence: Evidence) -> str:
     """The weaker of two readings: by the size of the Bayes factor, and by the strength."""
     size, strength = abs(float(evidence.log_bayes_factor)), float(evidence.strength)
-    by_size = (size >= math.log(3)) + (size >= math.log(10))
-    if direction(evidence) != "for":
-        by_strength = (strength <= 0.2) + (strength <= 0.05)
-    elif isinstance(evidence.value, Interval):
-        by_strength = (strength >= 0.8) + (strength >= 0.95)
-    else:
-        by_strength = (strength >= 0.1) + (strength >= 0.5)
-    return GRADES[min(by_size, by_strength)]
+    for name in "strong", "moderate":
+        factor, doubt = _NEEDS[name]
+        if direction(evidence) != "for":
+            sure = strength <= doubt
+        elif isinstance(evidence.value, Interval):
+            sure = strength >= 1 - doubt
+        else:
+            sure = strength >= _LEAST_STRENGTH[name]
+        if sure and size >= math.log(factor):
+            return name
+    return "weak"

@@ -1,51 +1,60 @@
-"""Priors and results in words, with as many digits as their scale calls for."""
+"""Priors and results in words, to three digits unless their scale calls for more."""
 
 import math
+import re
 
 import numpy as np
 
+from replicate.applied.models.correlation import Correlation
 from replicate.applied.models.quantity import Quantity
-from replicate.applied.report.verdict import direction, grade
+from replicate.applied.models.spread import ModelCheck
+from replicate.applied.report.findings import Inquiry
+from replicate.applied.report.verdict import Verdict, direction, grade
+from replicate.core import display
 from replicate.core.display import counted, from_log, show, span
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.normal_gamma import NormalGamma
 from replicate.core.inference.belief import Belief
-from replicate.core.inference.conflict import Check
-from replicate.core.inference.parts import Part
-from replicate.core.inference.results import Bounds, Evidence, Interval, Region
+from replicate.core.inference.parts import GROUPS, group_called
+from replicate.core.inference.results import Evidence, Interval, Region
+from replicate.core.numerics.arrays import Real
 
-MOST_POINTS = 12
+DIGITS, MOST_POINTS = 3, 12
+_SIDES = {"for": "in favour of", "against": "against"}
 
 
-def describe_prior(prior: object, names: tuple[str, str] = ("first", "second")) -> str:
-    if isinstance(prior, np.ndarray):
-        return f"probabilities for {counted(prior.size, 'point')}"
-    if isinstance(prior, tuple):
-        first, second = map(describe_prior, prior)
-        both = f"for the {names[0]} group, {first}; for the {names[1]} group, {second}"
-        return f"for each group, {first}" if first == second else both
-    if not isinstance(prior, (Distribution, NormalGamma)):
-        prior = priors.read(prior, priors.LINE)
-    return prior.describe()
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def factor(log_value: Real) -> str:
+    """A ratio or a Bayes factor, with enough digits to show on which side of 1 it lies."""
+    log_value = float(log_value)
+    if math.log(999.5) <= log_value < math.log(1e7):
+        return f"{float(from_log(log_value, DIGITS)):,.0f}"
+    if math.isinf(log_value):
+        return "infinite" if log_value > 0 else "0"
+    near_one = 1e-12 < abs(log_value) < 0.01
+    return from_log(log_value, 1 - math.floor(math.log10(abs(log_value))) if near_one else DIGITS)
+
+
+def probability(log_value: Real) -> str:
+    return "over 0.999" if log_value > math.log(0.9995) else from_log(log_value, DIGITS)
 
 
 def value(number: float, belief: Belief) -> str:
-    return f"{number:.15g}" if belief.discrete else show(number, _width(belief))
-
-
-def without_dust(number: float, belief: Belief) -> float:
-    """0 in place of a number that differs from it only by rounding, as a difference can."""
-    signed = belief.u_ratio.coordinate.low < 0 and not belief.discrete
-    return 0.0 if signed and abs(number) < 1e-8 * _width(belief) else number
+    return f"{number:.15g}" if belief.discrete else show(number, _width(belief), DIGITS)
 
 
 def region(members: Region, belief: Belief) -> str:
     if members.intervals:
-        return " together with ".join(span(*pair, _width(belief)) for pair in members.intervals)
+        spans = [span(low, high, _width(belief), DIGITS) for low, high in members.intervals]
+        return " together with ".join(spans).replace("inf", "infinity")
     listed = ", ".join(f"{point:.15g}" for point in members.points[:MOST_POINTS])
-    more = len(members.points) - MOST_POINTS
-    return f"{{{listed}{f' and {more} more' * (more > 0)}}}" if listed else "empty"
+    if (more := len(members.points) - MOST_POINTS) > 0:
+        listed += f" and {more} more"
+    return f"{{{listed}}}" if listed else "empty"
 
 
 def is_whole(members: Region, gamma: float) -> bool:
@@ -53,88 +62,97 @@ def is_whole(members: Region, gamma: float) -> bool:
     return bool(members.intervals) and members.content > max(gamma + 1e-3, 1 - 1e-6)
 
 
-def between(bounds: Bounds) -> str:
-    lower, upper = from_log(bounds.log_lower), from_log(bounds.log_upper)
-    return f"at {lower}" if lower == upper else f"between {lower} and {upper}"
+def _width(belief: Belief) -> float:
+    """About four posterior standard deviations."""
+    return 4 * float(belief.posterior.spread)
+
+
+# ---- The evidence
 
 
 def finding(evidence: Evidence, graded: str | None = None) -> str:
     """Such as "strong evidence against", with its own grade unless one is given."""
     if direction(evidence) != "neither":
-        side = "in favour of" if direction(evidence) == "for" else "against"
-        return f"{graded or grade(evidence)} evidence {side}"
+        return f"{graded or grade(evidence)} evidence {_SIDES[direction(evidence)]}"
     if evidence.is_bound:
         return "evidence of unknown direction about"
     return "no evidence either way about"
 
 
-def verdict(evidence: Evidence, subject: str, graded: str | None = None) -> str:
-    """Such as "the data are strong evidence against it (ratio 0.004, strength 0.0002)"."""
-    bound, is_set = "at most " * bool(evidence.is_bound), isinstance(evidence.value, Interval)
-    ratio, strength = (bound + from_log(x) for x in (evidence.log_ratio, evidence.log_strength))
-    if direction(evidence) == "for" and evidence.strength < 0.1 and not is_set:
+def figures(evidence: Evidence) -> str:
+    """The numbers behind a finding, such as "relative belief ratio 0.004, strength 0.0002"."""
+    most = "at most " if evidence.is_bound else ""
+    ratio = f"relative belief ratio {most}{factor(evidence.log_ratio)}"
+    if isinstance(evidence.value, Interval):
+        bound = "at least " if evidence.opposite_is_bound else most
         return (
-            f"with a strength of only {strength}, the data are at most {finding(evidence, graded)} "
-            f"{subject} (ratio {ratio}): the true value is very probably better supported, and a "
-            "vague enough prior favours any value"
+            f"posterior probability {most}{probability(evidence.log_strength)}, {ratio}, "
+            f"Bayes factor {bound}{factor(evidence.log_bayes_factor)}"
         )
-    name = "posterior probability" if is_set else "strength"
-    strength = "over 0.9999" if is_set and strength == "1" else strength
-    return f"the data are {finding(evidence, graded)} {subject} (ratio {ratio}, {name} {strength})"
+    strength = f"strength {most}{from_log(evidence.log_strength, DIGITS)}"
+    if evidence.strength_error:
+        strength += f" with a Monte Carlo error of {evidence.strength_error:.2g}"
+    return f"{ratio}, {strength}"
 
 
-def bayes_factor(log_factor: float, rival: str, bound: str = "") -> str:
-    """A Bayes factor with its rival, the way round that exceeds 1."""
-    size = "without limit" if math.isinf(log_factor) else f"by {bound}{from_log(abs(log_factor))}"
-    return f"favours {f'it over {rival}' if log_factor >= 0 else f'{rival} over it'} {size}"
+def in_brief(evidence: Evidence) -> str:
+    """The one number by which a second analysis is set beside the first."""
+    if isinstance(evidence.value, Interval):
+        return f"the posterior probability is {probability(evidence.log_strength)}"
+    return f"the relative belief ratio is {factor(evidence.log_ratio)}"
 
 
-def sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+def second_analyses(verdict: Verdict, question: Inquiry) -> dict[str, Evidence]:
+    """Each, by what it does without."""
+    model, names, named = question.belief.model, question.quantity.names, {}
+    if model and verdict.evidence and verdict.model_free:
+        named[f"the assumption that {model.assumption}"] = verdict.model_free
+    if (outlier := verdict.outlier) and verdict.without_outlier:
+        name = f"the value {show(outlier.value)}"
+        if isinstance(model, Correlation) and outlier.beside is not None:
+            name = f"the pair ({show(outlier.value)}, {show(outlier.beside)})"
+        if outlier.group is not None:
+            name += f" in {group_called(names[outlier.group])}"
+        named[name] = verdict.without_outlier
+    return named
 
 
-def monte_carlo(evidence: Evidence) -> str:
-    if (error := evidence.log_ratio_error) is None or evidence.is_bound:
-        return ""
-    interval = Bounds(evidence.log_ratio - 1.96 * error, evidence.log_ratio + 1.96 * error)
-    doubt = ", so the draws do not settle the direction"
-    unsettled = bool(interval.log_lower < 0 < interval.log_upper)
-    return f" The ratio's 95% Monte Carlo interval lies {between(interval)}{doubt * unsettled}."
+def misfit(check: ModelCheck, quantity: Quantity) -> str:
+    """What the check of the spread found, and in which group."""
+    if check.group is None:
+        return check.finding
+    return f"in {group_called(quantity.names[check.group])} {check.finding}"
 
 
-def conflict(
-    checks: dict[Part, Check], failed: list[Part], threshold: float, quantity: Quantity
-) -> str:
-    """Which parts of the prior conflict. A flat one's tail probability is left out."""
-    shown = {name: c for name, c in checks.items() if name in failed or not c.is_flat}
-    if not shown:
-        return "A flat prior expects every count equally, so it cannot conflict with the data."
-    tails = [
-        "at most " * check.is_bound
-        + from_log(check.log_tail_probability)
-        + f" for {name.describe(quantity.names)}" * (len(checks) > 1 and [*shown] != failed[:1])
-        for name, check in shown.items()
-    ]
-    noun = "probabilities" if len(shown) > 1 else "probability"
-    numbers = f"(tail {noun} {' and '.join(tails)}; threshold {threshold:g})"
-    for check in checks.values():
-        error = check.error
-        if abs(float(check.tail_probability) - threshold) < 1.96 * error:
-            numbers += f", but with a Monte Carlo error of {error:.2g} the draws do not settle it"
-    if len(failed) > 1:
-        listed = " and ".join(part.describe(quantity.names) for part in failed)
-        return f"The priors for {listed} conflict with the data {numbers}."
-    if failed:
-        return f"The {failed[0].describe_prior(quantity.names)} conflicts with the data {numbers}."
-    for check in checks.values():
-        if check.blind_to:
-            return (
-                f"The checks pass {numbers}, but with so few values they cannot tell whether "
-                f"{check.statistic} is {check.blind_to} for the prior."
-            )
-    return f"The prior does not conflict with the data {numbers}."
+def model_tail(check: ModelCheck) -> str:
+    tail = check.tail_probability
+    return f"tail probability {display.number(tail, 2) if tail > 1e-6 else 'below 1e-06'}"
 
 
-def _width(belief: Belief) -> float:
-    """About four posterior standard deviations."""
-    return 4 * float(belief.posterior.spread)
+# ---- Priors
+
+
+def describe_prior(prior: object, names: tuple[str, str] = GROUPS) -> str:
+    if isinstance(prior, np.ndarray):
+        return f"probabilities for {counted(prior.size, 'point')}"
+    if isinstance(prior, tuple):
+        first, second = map(describe_prior, prior)
+        if first == second:
+            return f"for each group, {first}"
+        return f"for {group_called(names[0])}, {first}; for {group_called(names[1])}, {second}"
+    if not isinstance(prior, (Distribution, NormalGamma)):
+        prior = priors.read(prior, priors.LINE)
+    return prior.describe()
+
+
+def prior_of(belief: Belief, names: tuple[str, str]) -> str:
+    return describe_prior(belief.prior if belief.model_prior is None else belief.model_prior, names)
+
+
+def as_option(prior: object, digits: int, belief: Belief) -> str:
+    """A prior as `--prior` takes it. For a correlation, a beta must say where it starts."""
+    each = prior if isinstance(prior, tuple) else (prior,)
+    text = "; ".join(priors.label(own, digits) for own in each)
+    if isinstance(belief.model, Correlation):
+        return re.sub(r"(beta\([^,]+, [^,]+)\)", r"\1, loc=0)", text)
+    return text

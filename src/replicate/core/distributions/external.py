@@ -1,5 +1,6 @@
 """SciPy's distributions come in here, frozen or new-style, and join our families if they can."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,11 +57,11 @@ def wrap(candidate: object, name: str) -> ByTails:
     kinds = Distribution, FROZEN, NEW_CONTINUOUS, NEW_DISCRETE, stats.Mixture
     if complete or isinstance(candidate, kinds):
         return FromSciPy(candidate)
-    raise ValueError(
-        f"{name}={getattr(candidate, 'name', None) or repr(candidate):.60} is the wrong kind of "
-        "prior: give a continuous SciPy distribution with its parameters, such as "
-        "stats.norm(0, 1) or stats.beta(5, 20)"
-    )
+    shown = re.sub(r"\x1b\[[\d;]*m", "", getattr(candidate, "name", None) or repr(candidate))
+    remedy = "a continuous SciPy distribution with its parameters, such as stats.norm(0, 1)"
+    if hasattr(candidate, "to_scipy"):  # as PreliZ's have
+        remedy = f"{name}.to_scipy()"
+    raise ValueError(f"{name}={shown:.60} is the wrong kind of prior: give {remedy}")
 
 
 def parameter_names(family: stats.rv_continuous) -> list[str]:

@@ -19,9 +19,13 @@ class Numerical(Distribution):
     """A continuous distribution without a rule of its own for getting wider."""
 
     def at_widths(self, c: Real) -> Distribution:
-        """Stretch it on its coordinate: about its end if it has just one, or else its median."""
+        """Stretch it on its coordinate, about its median.
+
+        If it has just one end, on the line or at 0, it is stretched about that, and keeps its side.
+        """
         ends = [float(end) for end in self.u_support.hull if np.isfinite(end)]
-        if len(ends) == 1 and isinstance(self.coordinate, Shift):
+        on_line = isinstance(self.coordinate, Shift)
+        if len(ends) == 1 and (on_line or self.coordinate.back(ends[0]) == 0):
             return Stretched(self, ends[0], c)
         return Stretched(self, self.coordinate.forward(self._median), c)
 

@@ -9,7 +9,7 @@ from replicate.core import arguments
 from replicate.core.display import number
 from replicate.core.distributions.base import Distribution, InSciPy
 from replicate.core.distributions.external import FromSciPy, before_cutting, recognise, scipy_member
-from replicate.core.distributions.families import Beta, Named
+from replicate.core.distributions.families import Beta, Gamma, Named
 from replicate.core.distributions.finite import Finite
 from replicate.core.distributions.mixture import Mixture
 from replicate.core.distributions.normal_gamma import NormalGamma
@@ -17,7 +17,7 @@ from replicate.core.distributions.numerical import Numerical, Stretched
 from replicate.core.distributions.tabulated import Tabulated, on
 from replicate.core.distributions.truncated import Truncated
 from replicate.core.numerics.arrays import Real, quiet
-from replicate.core.numerics.coordinates import Coordinate, Labels, Shift, coordinate_for
+from replicate.core.numerics.coordinates import Coordinate, Labels, Logit, Shift, coordinate_for
 
 LINE = (-np.inf, np.inf)
 
@@ -99,6 +99,29 @@ def exported(prior: object) -> object:
     return family(**given) if family else prior
 
 
+@quiet
+def least_shape(prior: object) -> float:
+    """The smallest shape of any beta or gamma in a prior, or infinity. Below 1 there is a pole.
+
+    Another prior on a bounded space has the shapes of the beta that falls off as it does.
+    """
+    match prior:
+        case tuple():
+            return min(map(least_shape, prior))
+        case Mixture():
+            return least_shape(tuple(prior.components))
+        case Beta():
+            return float(min(prior.a, prior.b))
+        case Gamma():
+            return float(prior.shape)
+        case Distribution(coordinate=Logit()):
+            falls = prior.u_logpdf(np.array([-12.0, 12.0])) - prior.u_logpdf(
+                np.array([-13.0, 13.0])
+            )
+            return float(np.nan_to_num(falls, nan=np.inf, posinf=np.inf).min())
+    return np.inf
+
+
 def label(prior: object, digits: int = 4) -> str:
     """A prior as one would type it, such as "beta(5, 20)". A location keeps all its digits."""
     if isinstance(prior, Mixture):
@@ -111,9 +134,9 @@ def label(prior: object, digits: int = 4) -> str:
     if not (member := _in_scipy(prior)):
         return textwrap.shorten(repr(prior), 70)
     family, text = member[0], _as_text(member[1], digits)
-    if not family.shapes:
+    if not family.shapes and (family is not stats.uniform or text["loc"] == "0"):
         return f"{family.name}({', '.join(text.values())})"
-    defaults = {"loc": "0", "scale": "1"}
+    defaults = {"loc": "0", "scale": "1" if family.shapes else ""}
     listed = [
         f"{name}={each}" if name in defaults else each
         for name, each in text.items()
@@ -127,6 +150,10 @@ def as_code(prior: object, digits: int = 4) -> str:
     if isinstance(prior, Mixture):
         parts = ", ".join(as_code(part, digits) for part in prior.components)
         return f"rb.Mixture([{parts}], [{', '.join(f'{w:.12g}' for w in prior.weights)}])"
+    if isinstance(prior, tuple):
+        return f"({', '.join(as_code(each, digits) for each in prior)})"
+    if isinstance(prior, NormalGamma):
+        return f"rb.NormalGamma({', '.join(_as_text(vars(prior), digits).values())})"
     if cut := _as_truncated(prior):
         return f"rb.truncate({as_code(cut.whole, digits)}{_limits(cut)})"
     return f"stats.{label(prior, digits)}"
@@ -197,6 +224,14 @@ def _objection(prior: Distribution, least: float, most: float) -> str:
     if low < least - rounding - 1e-15 * abs(least) or high > most + rounding + 1e-15 * abs(most):
         return (
             f"is the wrong kind of prior: it ranges from {low:g} to {high:g}, so give one that "
-            f"stays within {least:g} to {most:g}"
+            f"stays within {least:g} to {most:g}{_if_meant_for_a_log(prior, least, most)}"
         )
     return ""
+
+
+def _if_meant_for_a_log(prior: Distribution, least: float, most: float) -> str:
+    family, given = prior.in_scipy() or (None, {})
+    if family is not stats.norm or (least, most) != (0, np.inf) or abs(float(given["loc"])) > 20:
+        return ""
+    same = stats.lognorm(given["scale"], scale=np.exp(given["loc"]))
+    return f". If it is the prior of the log, that is {label(same)}"

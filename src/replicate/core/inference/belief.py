@@ -150,7 +150,8 @@ class Belief(Value):
         estimate = self.u_ratio.coordinate.back(self.u_ratio.peak)
         if np.any(np.isinf(estimate)):
             raise ArithmeticError(
-                f"there is no estimate: the ratio stays high as {self.parameter} goes to infinity"
+                f"no estimate has the highest ratio, which stays high as {self.parameter} goes to "
+                "infinity, so use the posterior median"
             )
         return plain(estimate)
 

@@ -98,6 +98,10 @@ class BaseModel(Value, ABC):
         """The prior with the spread of one part multiplied by a factor: see `Widening`."""
         raise ArithmeticError("a prior on finitely many values has no width to change")
 
+    def widest(self, prior: object, part: Part, hypothesis: object) -> float:
+        """The factor beyond which a part of the prior would put a pole at the hypothesis."""
+        return float("inf")
+
     def describe(self) -> str:
         """The data in words."""
         listed = ", ".join(f"{name}={value:.10g}" for name, value in self.statistics.items())

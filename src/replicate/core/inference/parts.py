@@ -5,6 +5,16 @@ from dataclasses import dataclass
 GROUPS = ("first", "second")
 
 
+def is_code(name: str) -> bool:
+    """Whether a group's name is a number or a letter, which cannot stand as an adjective."""
+    return len(name) == 1 or name[:1].isdigit()
+
+
+def group_called(name: str) -> str:
+    """Such as "the placebo group", or "group 0"."""
+    return f"group {name}" if is_code(name) else f"the {name} group"
+
+
 @dataclass(frozen=True)
 class Part:
     """The prior of one group, of one parameter, or of one group's parameter; by default, all of it.
@@ -56,7 +66,7 @@ class Part:
         group, rest = self.groups[0], Part(self.groups[1:], self.parameter)
         if group == "both":
             return "both groups" if rest == WHOLE else f"both groups' {rest.name}s"
-        owner = f"the {names[GROUPS.index(group)]} group"
+        owner = group_called(names[GROUPS.index(group)])
         return owner if rest == WHOLE else f"{owner}'s {rest.name}"
 
     def describe_prior(self, names: tuple[str, str]) -> str:

@@ -63,6 +63,11 @@ class Ratio(Value, ABC):
         return np.shape(self.log_marginal)
 
     @property
+    def divergences(self) -> int:
+        """From draws, how many of the sampler's transitions diverged."""
+        return 0
+
+    @property
     def diagnostics(self) -> tuple[float, float] | tuple[None, None]:
         """R-hat and the effective sample size, if the ratio is estimated from draws."""
         return None, None

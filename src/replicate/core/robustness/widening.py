@@ -13,14 +13,16 @@ from replicate.core.distributions import priors
 from replicate.core.inference import hypotheses
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.conflict import THRESHOLD, Check, is_conflict
+from replicate.core.inference.decision import DIRECTION, Bar
 from replicate.core.inference.model import BaseModel, belief_of
 from replicate.core.inference.parts import WHOLE, Part
+from replicate.core.inference.ratio import Ratio
 from replicate.core.inference.results import Interval
 from replicate.core.numerics.arrays import Array, Function, Real, blockwise, exp, plain, quiet
 from replicate.core.numerics.roots import crossing
 from replicate.core.numerics.values import Value
 from replicate.core.robustness.informativity import degree
-from replicate.core.robustness.widths import log_ratio_at_widths
+from replicate.core.robustness.widths import margin_at_widths
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +31,7 @@ FARTHEST = 1e3
 """The search for a tipping point looks at priors up to this many times as wide, or as narrow."""
 # The factors at which the searches look, in the groups that are tried together.
 RUNGS = [2.0 ** np.arange(0.5, 2, 0.5), 2.0 ** np.r_[2, 2.5, 3, 4], np.array([32, 100, 320, 1e3])]
-_REPAIR_RUNGS = list(2.0 ** np.r_[np.arange(0.5, 6, 0.5), 6:10, 10:51:2][:, None])
+_REPAIR_RUNGS = list(2.0 ** np.r_[np.arange(0.5, 4, 0.5), 4:10, 10:51:5][:, None])
 
 
 class Search(NamedTuple):
@@ -107,18 +109,20 @@ class Widening(Value):
         widths, value = _factors(factors), self._read(value)
         if self.belief.model is None:
             self.belief.log_ratio(value)  # which refuses one that the draws can only bound
-        return self._log_ratio_at_most(value, widths)
+        return self._margin_at_most(value, DIRECTION, widths)
 
-    def _log_ratio_at_most(self, value: float | Interval, widths: Real) -> Real:
+    def _margin_at_most(self, value: float | Interval, bar: Bar, widths: Real) -> Real:
+        """The log ratio at each width, less that at the bar. Draws may give only a bound."""
         if self.part == WHOLE and self.belief.model:
-            together = partial(log_ratio_at_widths, self.belief.u_ratio, value)
+            self.widened_prior(float(np.max(widths, initial=1)))  # it must stay within the space
+            together = partial(margin_at_widths, self.belief.u_ratio, value, bar)
             return plain(blockwise(together, widths, block=256))
 
         def refitted(factor: float) -> Real:
             if (value, factor) not in self._known_ratios:
                 ratio = self.belief.refit(self.widened_prior(factor)).u_ratio
-                self._known_ratios[value, factor] = ratio.of_hypothesis(value)
-            return self._known_ratios[value, factor]
+                self._known_ratios[value, factor] = ratio, ratio.of_hypothesis(value)
+            return _margin(*self._known_ratios[value, factor], value, bar)
 
         return plain(np.vectorize(refitted, otypes="d")(widths))
 
@@ -126,13 +130,25 @@ class Widening(Value):
         """The relative belief ratio of the hypothesis `value`, under the prior at each factor."""
         return exp(self.log_ratio(value, factors), "ratio")
 
-    def tipping_point(self, value: float | Interval) -> float | None:
+    def tipping_point(
+        self, value: float | Interval, cutoff: float = 1.0, probability: float | None = None
+    ) -> float | None:
         """The factor nearest 1 at which the evidence about `value` changes direction.
 
-        It is None if there is none from 1/1000 to 1000, or as far as the family reaches. If draws
-        cannot follow the prior so far, an `ArithmeticError` says how far they did.
+        It is None if there is none from 1/1000 to 1000, or as far as the family reaches. For "no
+        difference" a beta or a gamma reaches only until a shape is 1, since beyond that it has a
+        pole. If draws cannot follow the prior so far, an `ArithmeticError` says how far they did.
+
+        Parameters
+        ----------
+        value : float or Interval
+            The hypothesis.
+        cutoff : float
+            The Bayes factor in its favour that is to be crossed, as in a plan.
+        probability : float, optional
+            For an `Interval`, the posterior probability that is to be crossed instead.
         """
-        found = self.search(value)
+        found = self.search(value, Bar.read(value, cutoff, probability))
         if found.factor is None and found.obstacle and self.belief.model is None:
             raise ArithmeticError(found.describe())
         return found.factor
@@ -186,42 +202,65 @@ class Widening(Value):
         return plot_widening(self, ax, value)
 
     @quiet
-    def search(self, value: float | Interval, reach: float = FARTHEST) -> Search:
-        """Look for the tipping point, among factors from 1/reach to reach."""
-        value = self._read(value)
-        if abs(start := self.belief.u_ratio.of_hypothesis(value)) < 1e-12:
+    def search(
+        self,
+        value: float | Interval,
+        bar: Bar = DIRECTION,
+        reach: float = FARTHEST,
+        digits: int = 10,
+    ) -> Search:
+        """Look for the width at which the evidence crosses a bar, from 1/reach to reach."""
+        value, ratio = self._read(value), self.belief.u_ratio
+        if abs(start := _margin(ratio, ratio.of_hypothesis(value), value, bar)) < 1e-12:
             return Search(1.0, 1.0, 1.0)
-        return self._nearest(partial(self.reversal, value, start), RUNGS, reach)
+        reversal = partial(self.reversal, value, start, bar=bar)
+        return self._nearest(reversal, RUNGS, reach, self.widest(value), digits)
+
+    def widest(self, value: float | Interval) -> float:
+        """The factor beyond which the prior would have a pole that decides the evidence."""
+        if self.belief.model is None:
+            return np.inf
+        model, prior = self.belief.source()
+        return model.widest(prior, self.part, value)
 
     def _read(self, value: float | Interval) -> float | Interval:
         if isinstance(value, Interval):
             return value
         return arguments.single("value", self.belief.in_space(hypotheses.points(value)))
 
-    def reversal(self, value: float | Interval, start: float, factors: Real) -> Real:
-        """At least 0 where the log ratio has changed its sign from that of `start`.
+    def reversal(
+        self, value: float | Interval, start: float, factors: Real, bar: Bar = DIRECTION
+    ) -> Real:
+        """At least 0 where the margin over the bar has changed its sign from that of `start`.
 
         A ratio that only tends to 1, as at the centre of a shrinking prior, has not changed it.
         """
-        return (
-            -float(np.sign(start)) * self._log_ratio_at_most(value, factors)
-            - self.belief.u_ratio.neutral
-        )
+        margin = self._margin_at_most(value, bar, factors)
+        return -float(np.sign(start)) * margin - self.belief.u_ratio.neutral
 
-    def _nearest(self, function: Function, rungs: list[Array], reach: float) -> Search:
-        """The factor nearest 1, on either side, at which a negative function reaches 0."""
-        wider, widest, above = _first_crossing(function, rungs, reach)
+    def _nearest(
+        self,
+        function: Function,
+        rungs: list[Array],
+        reach: float,
+        most: float = np.inf,
+        digits: int = 10,
+    ) -> Search:
+        """The factor nearest 1, and up to `most`, at which a negative function reaches 0."""
+        upwards = [np.unique(np.minimum(each, most)) for each in rungs]
+        wider, widest, above = _first_crossing(function, upwards, min(reach, most), digits)
         reach = min(reach, wider or FARTHEST)
-        narrower, narrowest, below = _first_crossing(function, [1 / r for r in rungs], reach)
+        narrower, narrowest, below = _first_crossing(
+            function, [1 / r for r in rungs], reach, digits
+        )
         factor = narrower if narrower and (not wider or narrower * wider > 1) else wider
-        sides = {
-            word: self._why_not(*stop)
-            for word, stop in [("narrower", below), ("wider", above)]
-            if stop
-        }
-        if len(sides) == 2 and sides["narrower"] == sides["wider"]:
-            sides = {"narrower or wider": sides["wider"]}
-        obstacle = ", and ".join(f"a {word} one {reason}" for word, reason in sides.items())
+        sides = {"narrower": below, "wider": above}
+        reasons = {word: self._why_not(*stop) for word, stop in sides.items() if stop}
+        if not wider and widest == most:
+            reasons["wider"] = "would have a pole"
+        if len(reasons) == 2 and reasons["narrower"] == reasons["wider"]:
+            reasons = {"narrower or wider": reasons["wider"]}
+        obstacle = ", and ".join(f"a {word} one {reason}" for word, reason in reasons.items())
         return Search(factor, narrowest, widest, obstacle)
 
     def _why_not(self, factor: float, error: Exception) -> str:
@@ -265,7 +304,7 @@ class Widening(Value):
         return {}
 
     @cached_property
-    def _known_ratios(self) -> dict[tuple[float | Interval, float], float]:
+    def _known_ratios(self) -> dict[tuple[float | Interval, float], tuple[Ratio, float]]:
         return {}
 
 
@@ -296,12 +335,20 @@ class Repair(Value):
         return f"Repair(factor={self.factor:.4g}, prior={priors.label(self.prior)})"
 
 
+def _margin(ratio: Ratio, log_ratio: float, value: float | Interval, bar: Bar) -> float:
+    """A hypothesis's log ratio, less that at which it would just reach the bar."""
+    log_before: Real = -np.inf
+    if isinstance(value, Interval) and bar != DIRECTION:
+        log_before = ratio.prior.u_log_probability(hypotheses.as_set(ratio.coordinate, value))
+    return log_ratio - float(bar.log_ratio(log_before))
+
+
 def _factors(factors: ArrayLike) -> Real:
     return arguments.within("factor", factors, 1e-15, 2e15, "give a number from 1e-15 to 1e15")
 
 
 def _first_crossing(
-    function: Function, ladder: list[Array], reach: float
+    function: Function, ladder: list[Array], reach: float, digits: int
 ) -> tuple[float | None, float, tuple[float, Exception] | None]:
     """The first factor, if any, at which a function that is negative at 1 reaches 0.
 
@@ -331,7 +378,7 @@ def _first_crossing(
         for factor, value in zip(factors.tolist(), values, strict=True):
             seen[np.log(factor)] = value
             if value >= 0:
-                root = crossing(at_log, np.log(last), np.log(factor), 1e-10)
+                root = crossing(at_log, np.log(last), np.log(factor), 10.0**-digits)
                 return float(np.exp(root)), factor, None
             last = factor
     return None, last, None

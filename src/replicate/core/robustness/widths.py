@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import special
 
 from replicate import formulas
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.mixture import Mixture
 from replicate.core.distributions.numerical import Stretched
 from replicate.core.inference import hypotheses
+from replicate.core.inference.decision import Bar
 from replicate.core.inference.ratio import Ratio
 from replicate.core.inference.results import Interval
 from replicate.core.numerics.arrays import Array, Indices, Real
@@ -17,8 +19,8 @@ from replicate.core.numerics.quadrature import FAR, integrate_rows
 from replicate.core.numerics.sets import LINE, Intervals
 
 
-def log_ratio_at_widths(ratio: Ratio, hypothesis: float | Interval, factors: Array) -> Real:
-    """log RB of the hypothesis, when the prior's spread is multiplied by each factor."""
+def margin_at_widths(ratio: Ratio, hypothesis: float | Interval, bar: Bar, factors: Array) -> Real:
+    """log RB of the hypothesis less that at the bar, with the prior's spread times each factor."""
     log_weights, parts = zip(*_unmixed(ratio.prior), strict=True)
     families = [_Widths(part, factors, ratio) for part in parts]
 
@@ -26,15 +28,26 @@ def log_ratio_at_widths(ratio: Ratio, hypothesis: float | Interval, factors: Arr
         logs = (family.log_integral(members, with_likelihood) for family in families)
         return formulas.log_mixture(log_weights, logs)
 
+    def log_probability(members: Intervals, with_likelihood: bool) -> Real:
+        """From both sides, so that one near 1 keeps its digits."""
+        inside, outside = log_integral(members, with_likelihood), ~members
+        rest = [
+            log_integral(Intervals.between(low, high), with_likelihood)
+            for low, high in zip(outside.lows, outside.highs, strict=True)
+        ]
+        if np.any(inside == -np.inf) and not with_likelihood:
+            raise ValueError(f"value={hypothesis} is outside the support of one of {_REMEDY}")
+        log_odds = inside - np.logaddexp.reduce(np.array(rest), initial=-np.inf)
+        return np.asarray(special.log_expit(log_odds))
+
     if isinstance(hypothesis, Interval):
         members = hypotheses.as_set(ratio.coordinate, hypothesis)
-        if -np.inf in (before := np.asarray(log_integral(members, with_likelihood=False))):
-            raise ValueError(f"value={hypothesis} is outside the support of one of {_REMEDY}")
-        return formulas.log_ratio_of_set(log_integral(members) - log_integral(LINE), before)
+        before, after = log_probability(members, False), log_probability(members, True)
+        return formulas.log_ratio_of_set(after, before) - bar.log_ratio(before)
     u = ratio.locate(hypothesis)
     if np.any(np.all([family.excludes(hypothesis) for family in families], axis=0)):
         raise ValueError(f"value={hypothesis:g} is outside the support of one of {_REMEDY}")
-    return formulas.log_ratio(ratio.likelihood(u), log_integral(LINE))
+    return formulas.log_ratio(ratio.likelihood(u), log_integral(LINE)) - bar.log_ratio(-np.inf)
 
 
 _REMEDY = "these priors: use larger factors, or a prior without limits"

@@ -1,0 +1,169 @@
+"""The report's first paragraph: the data, the estimate, the evidence and any conflict."""
+
+from dataclasses import replace
+
+from replicate.applied.report import phrases, words
+from replicate.applied.report.findings import Findings
+from replicate.applied.report.verdict import Verdict, direction, grade
+from replicate.core.display import from_log, percent, show
+from replicate.core.inference.conflict import THRESHOLD
+from replicate.core.inference.parts import group_called
+from replicate.core.inference.results import Evidence, Interval
+
+_SCALES = {"difference": "a difference", "ratio": "a ratio", "odds_ratio": "an odds ratio"}
+
+
+def first_paragraph(found: Findings) -> str:
+    sentences = [*_data(found), *_misfit(found), *_estimate(found)]
+    if found.verdict and found.question.hypothesis is not None:
+        sentences += _evidence(found, found.verdict, found.question.hypothesis)
+    if found.checks:
+        sentences.append(_conflict(found))
+    return " ".join(sentences)
+
+
+def _data(found: Findings) -> list[str]:
+    model, quantity = found.question.belief.model, found.question.quantity
+    if model is None:
+        return []
+    samples = list(quantity.samples) or [model.describe()]
+    if len(samples) == 2:
+        groups = zip(samples, quantity.names, strict=True)
+        samples = [f"{sample} in {group_called(name)}" for sample, name in groups]
+    if quantity.standardised and quantity.samples and found.fits:
+        samples[-1] += f" (t = {show(model.statistics['t'], digits=words.DIGITS)})"
+    return [f"We observed {', and '.join(samples)}."]
+
+
+def _misfit(found: Findings) -> list[str]:
+    model, check = found.question.belief.model, found.model_check
+    if model is None or check is None or check.fits:
+        return []
+    sentences = [
+        f"The model does not fit: it assumes that {model.assumption}, but "
+        f"{words.misfit(check, found.question.quantity)} ({words.model_tail(check)})."
+    ]
+    if free := found.model_free:
+        prior = ", under a prior of the same centre and spread" if free.stands_in else ""
+        sentences.append(f"What follows does without that assumption{prior}.")
+    return sentences
+
+
+def _estimate(found: Findings) -> list[str]:
+    if found.posterior is None:
+        return []
+    quantity, values = found.question.quantity, list(found.posterior)
+    if free := found.model_free:
+        quantity = replace(quantity, standardised=False)
+        values = [float(free.in_own_units(each)) + quantity.origin for each in values]
+    discrete, width = found.question.belief.discrete, values[2] - values[1]
+    median, low, high = (
+        f"{each:.15g}" if discrete else show(each, width, words.DIGITS) for each in values
+    )
+    interval = f"{percent(found.question.gamma)} credible interval {low} to {high}"
+    return [f"The posterior median of {quantity.name} is {median} ({interval})."]
+
+
+def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -> list[str]:
+    evidence, quantity = verdict.answer, found.question.quantity
+    if not found.fits and phrases.boundary(hypothesis) == 0 and not quantity.origin:
+        quantity = replace(quantity, standardised=False)
+    subject = f"the hypothesis that {phrases.claim(quantity, hypothesis)}"
+    if found.other_scale:
+        subject += f", measured as {_SCALES[quantity.contrast]}"
+    others = words.second_analyses(verdict, found.question)
+    if verdict.is_within_error:
+        return [
+            f"The draws do not settle the evidence about {subject} ({words.figures(evidence)})."
+        ]
+    if verdict.direction == "unsettled":
+        return [
+            f"The evidence about {subject} is unsettled.",
+            f"As they stand, the data are {_graded(evidence)}.",
+            *(f"Without {name}, they are {_graded(other)}." for name, other in others.items()),
+        ]
+    claim = (
+        f"there is {words.finding(evidence, verdict.grade)} {subject} ({words.figures(evidence)})"
+    )
+    sentences = _with_boundary(found, claim)
+    for name, other in others.items():
+        lowers = verdict.grade != grade(evidence) and (
+            direction(other) != verdict.direction or grade(other) == verdict.grade
+        )
+        effect = ", which sets that grade" if lowers else ""
+        sentences.append(f"Without {name}, {words.in_brief(other)}{effect}.")
+    if (
+        verdict.direction == "for"
+        and evidence.strength < 0.1
+        and not isinstance(hypothesis, Interval)
+    ):
+        sentences.append(
+            "So low a strength means that the true value is very probably better supported, as "
+            "happens under a vague prior."
+        )
+    if (other_scale := found.other_scale) and other_scale.reverses:
+        scale, other = _SCALES[other_scale.contrast], other_scale.evidence
+        sentences.append(f"The scale decides this: as {scale}, the data are {_graded(other)}.")
+    return sentences
+
+
+def _graded(evidence: Evidence) -> str:
+    return f"{words.finding(evidence)} it ({words.figures(evidence)})"
+
+
+def _with_boundary(found: Findings, claim: str) -> list[str]:
+    """A one-sided question takes for granted that there is an effect, which the data may not."""
+    quantity, boundary = found.question.quantity, found.boundary
+    if boundary is None or not found.is_about_a_sign:
+        return [words.sentence(claim)]
+    noun = "difference" if quantity.contrast else "effect"
+    some, log_factor = (
+        f"{'a' if quantity.contrast else 'an'} {noun}",
+        boundary.log_factor_of_favoured,
+    )
+    side = "that" if boundary.log_factor == log_factor else "the other"
+    size = words.factor(abs(log_factor))
+    if not found.needs_an_effect:
+        rest = f"The data favour {some} in {side} direction over none by a Bayes factor of {size}."
+        return [words.sentence(claim), rest]
+    rest = f"the data favour no {noun} over one in {side} direction, by a Bayes factor of {size}"
+    return [f"If there is {some} at all, {claim}.", f"But {rest}."]
+
+
+def _conflict(found: Findings) -> str:
+    """Which parts of the prior conflict. A flat one's tail probability is left out."""
+    checks, failed = found.checks, found.failing
+    threshold, names = found.question.threshold, found.question.quantity.names
+    shown = {part: checks[part] for part in failed}
+    shown = shown or {part: check for part, check in checks.items() if not check.is_flat}
+    if not shown:
+        return "A flat prior expects every count equally, so it cannot conflict with the data."
+    tails = []
+    for part, check in shown.items():
+        bound = "at most " if check.is_bound else ""
+        owner = f" for {part.describe(names)}" if len(checks) > 1 and len(failed) != 1 else ""
+        tails.append(bound + from_log(check.log_tail_probability, words.DIGITS) + owner)
+    noun = "probabilities" if len(shown) > 1 else "probability"
+    level = "" if threshold == THRESHOLD else f"; threshold {threshold:g}"
+    numbers = f"(tail {noun} {' and '.join(tails)}{level})"
+    for check in checks.values():
+        if abs(float(check.tail_probability) - threshold) < 1.96 * check.error:
+            return (
+                f"With a Monte Carlo error of {check.error:.2g}, the draws do not settle whether "
+                f"the prior conflicts with the data {numbers}."
+            )
+    caution = "so these results should not be read alone"
+    if len(failed) > 1:
+        listed = " and ".join(part.describe(names) for part in failed)
+        return f"The priors for {listed} conflict with the data {numbers}, {caution}."
+    if failed:
+        return (
+            f"The {failed[0].describe_prior(names)} conflicts with the data {numbers}, {caution}."
+        )
+    for check in checks.values():
+        if check.blind_to:
+            return (
+                f"The prior passes its checks {numbers}, but with so few values they cannot tell "
+                f"whether {check.statistic} is {check.blind_to} for the prior."
+            )
+    return f"The prior does not conflict with the data {numbers}."

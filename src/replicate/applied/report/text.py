@@ -1,0 +1,296 @@
+"""The report after its first paragraph: robustness, the way on, and what was assumed."""
+
+import math
+from typing import NamedTuple
+
+from replicate.applied.models.spread import LEVEL
+from replicate.applied.report import words
+from replicate.applied.report.answer import first_paragraph
+from replicate.applied.report.findings import Findings
+from replicate.applied.report.remedy import Remedy
+from replicate.applied.report.verdict import Verdict, direction
+from replicate.applied.report.width import Widths
+from replicate.core.display import counted, number, percent, span, times_as_wide, weight
+from replicate.core.distributions import priors
+from replicate.core.distributions.base import Distribution
+from replicate.core.distributions.families import Beta, Gamma
+from replicate.core.distributions.normal_gamma import NormalGamma
+from replicate.core.inference.parts import WHOLE
+from replicate.core.inference.results import Interval
+from replicate.core.robustness.tipping import Width
+
+# The findings whose absence is explained in the text, by the words that it uses for each.
+_EXPLAINED = {
+    "analysis without that assumption": "analysis without that assumption",
+    "posterior interval": "posterior interval",
+    "tail probability": "check for conflict",
+    "estimate": "best supported value",
+    "credible region": "relative belief region",
+    "tipping point": "tipping point",
+    "repaired prior": "repaired prior",
+}
+_NOT_A_T_TEST = (
+    "Under a normal-gamma prior, fixing the mean also changes the prior on the variance. For the "
+    "usual t test, use rb.TTest or check t-test."
+)
+
+
+class Verbatim(str):
+    """Text that the reader is meant to copy, and so is never broken across lines."""
+
+
+class Section(NamedTuple):
+    heading: str
+    paragraphs: list[str]
+
+
+def sections(found: Findings, at_command: bool) -> list[Section]:
+    """All that the report says. A way on is written for the command line, or for Python."""
+    said = [
+        Section("", [first_paragraph(found)]),
+        Section("", [" ".join(_robustness(found))]),
+        Section("", _refusals(found)),
+        _way_on(found, at_command),
+        Section("Details", _details(found)),
+    ]
+    return [section for section in said if any(section.paragraphs)]
+
+
+def _refusals(found: Findings) -> list[str]:
+    """Each reason once, with all that it stopped."""
+    subjects = dict(_EXPLAINED)
+    if found.question.hypothesis is not None:
+        subjects = {found.question.evidence: found.question.evidence} | subjects
+    if found.region_shown:
+        del subjects["credible region"]
+    stopped: dict[str, list[str]] = {}
+    for key, subject in subjects.items():
+        if key in found.refused:
+            stopped.setdefault(str(found.refused[key]), []).append(subject)
+    return [f"There is no {' or '.join(each)} to give: {why}." for why, each in stopped.items()]
+
+
+# ---- Robustness
+
+
+def _robustness(found: Findings) -> list[str]:
+    verdict = found.verdict
+    if not found.fits or verdict is None or verdict.grade is None:
+        return []
+    sentences = [_widths(found, found.widths, verdict)] if found.widths else []
+    evidence, log_point = verdict.answer, found.log_breakdown
+    # The breakdown point is often just one minus the ratio. And it holds the rest of the prior
+    # fixed, so it is no comfort if that may be in conflict.
+    if log_point is not None and not (found.failing and len(found.checks) > 1):
+        least = -math.expm1(min(float(evidence.log_ratio), 0))
+        if not math.isclose(math.exp(log_point), least, rel_tol=1e-6):
+            bound = "at least " if evidence.is_bound or evidence.opposite_is_bound else ""
+            whole = isinstance(found.question.belief.model_prior, Distribution)
+            prior = "other prior" if whole else "other prior for this parameter alone"
+            sentences.append(
+                f"Mixing in the most hostile {prior} overturns the evidence at a weight of "
+                f"{bound}{weight(log_point)}."
+            )
+    return sentences
+
+
+def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
+    names, remedy = found.question.quantity.names, found.remedy
+    if width := widths.overturns:
+        checked = found.question.belief.model is not None and found.checks
+        passes = ", and does not conflict with the data" if checked else ""
+        return f"A {_named(width, names)} overturns the evidence{passes}."
+    repaired = remedy.results.evidence if remedy else None
+    if repaired and direction(repaired) not in (verdict.direction, "neither"):
+        return (
+            "The prior suggested below overturns the evidence, and does not conflict with the data."
+        )
+    if widths.nearest:
+        shaped = priors.least_shape(widths.nearest.varied) < math.inf
+        extreme = ", or that pile their weight at the extremes" if shaped else ""
+        stands = (
+            "Among the widths tried, the evidence is overturned only by priors that the data "
+            f"refute{extreme}"
+        )
+    else:
+        stands = f"The evidence keeps its direction {_widths_tried(widths)}"
+    if widths.lowers and (bar := widths.bar):
+        level = f"Bayes factor is {bar.cutoff:.3g}"
+        if bar.probability is not None:
+            level = f"posterior probability is {number(bar.probability, 3)}"
+        refuted = ", though that prior conflicts with the data" if widths.lowers_conflicts else ""
+        prior = _named(widths.lowers, names)
+        return f"The grade falls under a {prior}, where the {level}{refuted}. {stands}."
+    if verdict.grade == "weak" and not widths.nearest:
+        return f"The evidence is weak already. It stays on its side {_widths_tried(widths)}."
+    return f"{stands}."
+
+
+def _named(width: Width, names: tuple[str, str]) -> str:
+    """Such as "prior for the placebo group that is 3 times as wide".
+
+    A beta or a gamma changes its shape as it widens, so it is also named.
+    """
+    part, own = width.family.part, width.varied[0]
+    name = f" ({priors.label(own, 3)})" if isinstance(own, (Beta, Gamma)) else ""
+    link = "" if part == WHOLE else " that is"
+    return f"{part.describe_prior(names)}{link} {times_as_wide(width.factor)}{name}"
+
+
+def _widths_tried(widths: Widths) -> str:
+    """The range over which every part was searched, and why any search stopped short."""
+    searches = widths.searches.values()
+    narrowest, widest = max(s.narrowest for s in searches), min(s.widest for s in searches)
+    which = "the prior" if len(searches) == 1 else "each part of the prior"
+    reach = f"at the widths tried, with {which} from {narrowest:.3g} to {times_as_wide(widest)}"
+    obstacles = sorted({search.obstacle for search in searches if search.obstacle})
+    return f"{reach} ({'; '.join(obstacles)})" if obstacles else reach
+
+
+# ---- The way on
+
+
+def _way_on(found: Findings, at_command: bool) -> Section:
+    if free := found.model_free:
+        asked = found.question.hypothesis
+        call = free.command(asked) if at_command else free.call(asked)
+        scale = ", on the scale of the odds" if free.as_odds else ""
+        return Section("", [f"For the whole report on that analysis{scale}, run:", Verbatim(call)])
+    heading = "What to do about the conflict"
+    if found.remedy:
+        return Section(heading, _remedy(found, found.remedy, at_command))
+    if found.failing:
+        refit = "If both stand, refit under a wider prior, and report both results."
+        return Section(heading, [f"{_advice(found)} {refit}"])
+    return Section(heading, [])
+
+
+def _advice(found: Findings) -> str:
+    has_units = math.isinf(found.question.belief.u_ratio.coordinate.high)
+    units = " and their units" if has_units and not found.question.quantity.standardised else ""
+    return f"Check the data{units}, then what the prior was based on."
+
+
+def _remedy(found: Findings, remedy: Remedy, at_command: bool) -> list[str]:
+    question, causes = found.question, []
+    if remedy.is_vague:
+        causes += [_advice(found), "No width that was tried will serve, so take a vague prior."]
+    else:
+        for part, factor in remedy.factors.items():
+            kind = "expects other data than these"
+            if factor < 1:
+                kind = "is too vague: it piles its weight at the extremes, away from these data"
+            whose = part.describe_prior(question.quantity.names)
+            causes.append(f"The {whose} {kind}. It just passes if {times_as_wide(factor)}.")
+        if max(remedy.factors.values()) > 1:
+            causes.append(_advice(found))
+    typed = priors.as_code(remedy.prior, remedy.digits)
+    if at_command:
+        typed = f'--prior "{words.as_option(remedy.prior, remedy.digits, question.belief)}"'
+    region, evidence = remedy.results
+    results = "Under it, the data favour no value"
+    if not words.is_whole(region, question.gamma):
+        shown = words.region(region, question.belief)
+        results = f"Under it, the {percent(question.gamma)} relative belief region is {shown}"
+    if evidence:
+        finding = f"{words.finding(evidence)} the hypothesis ({words.figures(evidence)})"
+        results += f", and the model gives {finding}"
+    if remedy.is_vague and remedy.mixed and (mixed := remedy.mixed.evidence):
+        results += (
+            f". If you mix it in with a weight of {question.epsilon:g}, {words.in_brief(mixed)}"
+        )
+    causes.append("Report the results under this prior too:")
+    return [" ".join(causes), Verbatim(typed), f"{results}."]
+
+
+# ---- Details
+
+
+def _details(found: Findings) -> list[str]:
+    parts = _prior(found), _assumptions(found), _best_values(found), _definitions(found)
+    return [" ".join(sentences) for sentences in parts if sentences]
+
+
+def _prior(found: Findings) -> list[str]:
+    """What the prior is or, for draws, how good they are."""
+    belief, names = found.question.belief, found.question.quantity.names
+    if belief.model is None:
+        return _draws(found)
+    sentences = [f"Prior: {words.prior_of(belief, names)}."]
+    for part, weights in found.weights.items():
+        old, new = (" and ".join(number(w, words.DIGITS) for w in each) for each in weights)
+        whose = part.describe_prior(names)
+        sentences.append(f"The data move the weights of the {whose} from {old} to {new}.")
+    evidence = found.verdict.answer if found.verdict else None
+    doubtful = evidence and evidence.log_ratio > 0 and evidence.strength < 0.1
+    if doubtful and isinstance(belief.model_prior, NormalGamma) and belief.choice == "mean":
+        sentences.append(_NOT_A_T_TEST)
+    return sentences
+
+
+def _draws(found: Findings) -> list[str]:
+    belief = found.question.belief
+    size, r_hat = belief.effective_sample_size, belief.r_hat
+    sentences = [
+        f"The draws are worth {size:,.0f} independent ones, and their R-hat is {r_hat:.3f}."
+    ]
+    evidence = found.verdict.answer if found.verdict else None
+    if evidence and (error := evidence.log_ratio_error):
+        low, high = (words.factor(evidence.log_ratio + z * error) for z in (-1.96, 1.96))
+        sentences.append(f"The ratio's 95% Monte Carlo interval runs from {low} to {high}.")
+    if count := belief.u_ratio.divergences:
+        sentences.append(
+            f"The sampler had {counted(count, 'divergence')}, so it may have missed part of the "
+            "posterior, which no error here allows for: reparametrise, and sample again."
+        )
+    return sentences
+
+
+def _assumptions(found: Findings) -> list[str]:
+    model, check, sentences = found.question.belief.model, found.model_check, []
+    if model is None:
+        return []
+    if check and check.tail_probability >= LEVEL:
+        sentences.append(f"The check of the spread finds no fault ({words.model_tail(check)}).")
+    elif check and check.fits:
+        sentences.append(
+            f"The model assumes that {model.assumption}, but "
+            f"{words.misfit(check, found.question.quantity)} ({words.model_tail(check)}). That "
+            "does not matter here, for the standard error hardly changes."
+        )
+    unchecked = [model.never_checked] if check else [model.assumption, model.never_checked]
+    if listed := ", and that ".join(filter(None, unchecked)):
+        sentences.append(f"It is assumed, unchecked, that {listed}.")
+    return sentences
+
+
+def _best_values(found: Findings) -> list[str]:
+    belief, gamma, region = found.question.belief, found.question.gamma, found.region
+    if region and words.is_whole(region, gamma):
+        name = found.question.quantity.name
+        return [f"The data tell nothing about {name}: they support every value equally."]
+    sentences, title = [], f"The {percent(gamma)} relative belief region"
+    if best := found.best:
+        ties = " and ".join(words.value(each, belief) for each in best.ties)
+        tied = f", which ties with {ties}" if ties else ""
+        sentences.append(f"The best supported value is {words.value(best.value, belief)}{tied}.")
+    if region:
+        more = region.content > gamma + 1e-3
+        content = f", with posterior probability {region.content:.3g}" if more else ""
+        sentences.append(f"{title} is {words.region(region, belief)}{content}.")
+    elif shown := found.region_shown:
+        part = span(*shown, digits=words.DIGITS)
+        sentences.append(f"{title} runs on beyond the draws. The part that they show is {part}.")
+    return sentences
+
+
+def _definitions(found: Findings) -> list[str]:
+    """Those of the terms that this report uses, and that a statistician may not know."""
+    sentences = []
+    if found.verdict:
+        sentences.append("A relative belief ratio is the factor by which the data multiply belief.")
+        if not isinstance(found.question.hypothesis, Interval):
+            sentences.append("Its strength is the posterior probability of no higher a ratio.")
+    if found.failing:
+        sentences.append("A tail probability is the prior's chance of data this surprising.")
+    return sentences
