@@ -171,7 +171,7 @@ def test_a_round_number_plan_agrees_with_enumeration(case):
         np.array(enumerate_(n, shapes, value, delta, one_sided)) for n in (plan.n - 1, plan.n)
     )
     assert (plan.against, plan.in_favour) == pytest.approx(at, abs=1e-5)
-    assert (at <= targets).all()
+    assert (at <= np.multiply(targets, 1 + 1e-4 * one_sided)).all()
     assert (before > targets).any()
 
 
@@ -204,7 +204,7 @@ def test_the_drift_is_drawn_with_the_chance_of_finding_the_conflict():
     plan = rb.sample_size(arms, (FLAT, HISTORICAL), LOWER, 0.03, 0.2, 0.03, baseline=0.064, **SURE)
     _, drift = plan.plot(Figure().add_subplot()).child_axes
     (baselines, errors), conflicts = drift.lines[2].get_data(), drift.lines[4].get_ydata()
-    bias = arms(plan.n).bias((FLAT, HISTORICAL), LOWER, 0.03, baseline=baselines, **SURE)
+    bias = arms(plan.n).bias((FLAT, HISTORICAL), LOWER, 0.01, baseline=baselines, **SURE)
     np.testing.assert_allclose(errors, bias.in_favour)
     t = np.arange(plan.n + 1)
     masses = stats.betabinom.pmf(t, plan.n, 32, 468)

@@ -9,6 +9,8 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from replicate.applied.commands import options
 from replicate.applied.commands.entries import MODELS, given
 from replicate.applied.commands.parsing import parse_hypothesis
@@ -29,7 +31,8 @@ SETTINGS = {
     "against": "the most that the bias against, or one minus the power, may be (default 0.05)",
     "in_favour": "the most that the bias in favour, or the type I error, may be (default 0.1)",
     "cutoff": "the Bayes factor that counts as evidence in favour (default 1)",
-    "probability": "for a range, the posterior probability that does so, such as 0.975",
+    "probability": "for a range, the posterior probability that does so, such as 0.975; or auto, "
+    "for the least that keeps the type I error",
 }
 PATIENCE = 2  # seconds, after which a terminal is shown the search's progress
 
@@ -41,7 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         least = "the least difference from the value, or from the range's edge, that matters"
         sub.add_argument("--delta", type=float, required=True, help=least)
         for name, meaning in SETTINGS.items():
-            sub.add_argument(f"--{name.replace('_', '-')}", type=float, help=meaning)
+            kind = _number_or_auto if name == "probability" else float
+            sub.add_argument(f"--{name.replace('_', '-')}", type=kind, help=meaning)
         if entry.two_groups:
             two = sub.add_argument_group("for two groups")
             two.add_argument(
@@ -54,6 +58,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             true = "the true value in the second group; with several, the plan holds at each"
             two.add_argument("--baseline", type=float, nargs="+", help=true)
             two.add_argument("--compare", choices=entry.contrasts, help="how (default difference)")
+
+
+def _number_or_auto(text: str) -> float | str:
+    try:
+        return "auto" if text.lower() == "auto" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r}: give a number such as 0.975, or auto"
+        ) from None
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -82,7 +95,8 @@ def run(arguments: argparse.Namespace) -> int:
             print(" " * 40, end="\r", file=sys.stderr)
     options.save(arguments.plot, partial(_draw, plan))
     if arguments.json:
-        numbers = {key: getattr(plan, key) for key in ("n", "against", "in_favour", "checked_to")}
+        keys = "n", "against", "in_favour", "checked_to", "smallest", "probability"
+        numbers = {key: getattr(plan, key) for key in keys}
         sizes = (
             {"first_n": _first_size(arguments, plan.n), "second_n": plan.n} if two_groups else {}
         )
@@ -128,12 +142,9 @@ def _findings(arguments: argparse.Namespace, plan: SampleSize) -> list[str]:
     claim = phrases.claim(
         quantity_of(design, getattr(design, "parameter", "")), question.hypothesis
     )
-    rule = f"a Bayes factor of at least {question.cutoff:g}"
-    rule = (
-        f"a posterior probability of at least {question.probability:g}"
-        if question.probability
-        else rule
-    )
+    rule = f"a Bayes factor of at least {question.bar.cutoff:g}"
+    if plan.probability is not None:
+        rule = f"a posterior probability of at least {plan.probability:.15g}"
     lines = [f"The study needs {size}.", f"It decides that {claim} if the data give that {rule}."]
     if is_range := isinstance(question.hypothesis, Interval):
         lines += [
@@ -145,7 +156,7 @@ def _findings(arguments: argparse.Namespace, plan: SampleSize) -> list[str]:
     else:
         lines += [
             f"Bias against: {plan.against:.4g} (target {against:g}). That is the chance of a Bayes "
-            f"factor of at most {question.cutoff:g} when that is true.",
+            f"factor of at most {question.bar.cutoff:g} when that is true.",
             f"Bias in favour: {plan.in_favour:.4g} (target {in_favour:g}). That is the largest "
             f"chance of that decision when it is wrong by {question.delta:g} or more.",
         ]
@@ -153,13 +164,17 @@ def _findings(arguments: argparse.Namespace, plan: SampleSize) -> list[str]:
         listed = " or ".join(f"{each:g}" for each in baselines)
         lines += [f"Both take the second group's true value to be {listed}."]
         values, _, errors, _ = plan.drift()
-        if risky := [row for row in zip(values, errors, strict=True) if row[1] > 2 * in_favour]:
-            value, error = min(risky, key=lambda row: abs(row[0] - baselines[0]))
+        if errors[worst := np.nanargmax(errors)] > 2 * in_favour:
             name = "type I error" if is_range else "bias in favour"
             lines[-1] += (
-                f" If it is {value:.3g}, the {name} is {error:.2g}: --plot FILE shows more."
+                f" If it drifts to {values[worst]:.3g}, the {name} reaches {errors[worst]:.2g}: "
+                "--plot FILE shows more."
             )
-    return [*lines, f"Both targets also held at the larger sizes tried, up to {plan.checked_to:,}."]
+    held = "The power" if is_range else "Both targets"
+    lines += [f"{held} also held at the larger sizes tried, up to {plan.checked_to:,}."]
+    if plan.smallest < plan.n:
+        lines[-1] += f" A size of {plan.smallest:,} meets both targets, but some above it do not."
+    return lines
 
 
 def _draw(plan: SampleSize, figure: "Figure") -> None:

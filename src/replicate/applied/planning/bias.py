@@ -10,6 +10,7 @@ from replicate.applied.planning.question import Question
 from replicate.core import arguments
 from replicate.core.display import number, record
 from replicate.core.distributions.base import Distribution
+from replicate.core.inference.decision import Bar
 from replicate.core.inference.design import Design
 from replicate.core.inference.results import Interval
 from replicate.core.models.base import SamplingModel
@@ -73,7 +74,11 @@ def ask(
         of_psi = one_group.prior_of_parameter(_one_group(design), prior)
     else:
         raise ValueError("baseline is for the second of two groups: leave it out")
-    return Question(of_psi, hypothesis, delta, cutoff, probability, baselines)
+    if isinstance(probability, str):
+        raise ValueError(
+            f"probability={probability!r} is not allowed: give a number, or in a plan 'auto'"
+        )
+    return Question(of_psi, hypothesis, delta, Bar.read(hypothesis, cutoff, probability), baselines)
 
 
 def both_biases(design: Design, question: Question) -> Array:
@@ -81,6 +86,13 @@ def both_biases(design: Design, question: Question) -> Array:
     if isinstance(design, TwoGroups):
         return two_groups.biases(design, question)
     return one_group.biases(_one_group(design), question)
+
+
+def calibrated(design: Design, question: Question, type_one: float) -> Question:
+    """With the least posterior probability that keeps the type I error within a target."""
+    if isinstance(design, TwoGroups):
+        return question.above(two_groups.critical_log_ratio(design, question, type_one))
+    return question.above(one_group.critical_log_ratio(_one_group(design), question, type_one))
 
 
 def expected_count(design: Design, question: Question) -> float | None:

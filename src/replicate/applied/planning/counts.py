@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from replicate.applied.models.poisson import Poisson
 from replicate.core.distributions.base import Distribution
@@ -40,6 +40,10 @@ class Counting(ABC):
     def coordinate_expecting(self, count: Real) -> Real:
         """The u at which so many are expected."""
 
+    @abstractmethod
+    def quantile(self, theta: float, share: float) -> Real:
+        """The least count whose cdf, at a true value, is at least the share."""
+
     def given(self, theta: Real) -> Distribution:
         """The distribution of the count at a true value."""
         return self.model.distribution_given(theta)
@@ -70,6 +74,9 @@ class Successes(Counting):
     def coordinate_expecting(self, count: Real) -> Real:
         return np.log(count / (self.size - count))
 
+    def quantile(self, theta: float, share: float) -> Real:
+        return np.asarray(stats.binom.ppf(share, self.size, theta))
+
 
 class Events(Counting):
     """A Poisson count, whose coordinate is the log rate."""
@@ -85,6 +92,9 @@ class Events(Counting):
 
     def coordinate_expecting(self, count: Real) -> Real:
         return np.log(count / self.size)
+
+    def quantile(self, theta: float, share: float) -> Real:
+        return np.asarray(stats.poisson.ppf(share, self.size * theta))
 
 
 def counting(model: BaseModel) -> Counting | None:

@@ -32,7 +32,7 @@ def _plot_sizes(plan: SampleSize, ax: Axes) -> Axes:
     ax.axvline(plan.n, 0, 0.8, color=COLOURS["observed"], lw=1)
     ax.set_ylim(0, min(1.15, 6 * max(plan.targets)))
     key(ax, 1)
-    title = f"From a size of {plan.n:,}, misleading evidence is as rare as you asked (dotted)"
+    title = f"At a size of {plan.n:,}, misleading evidence is as rare as you asked (dotted)"
     label(ax, title, "Sample size", "Probability")
     return ax
 
@@ -55,7 +55,7 @@ def _plot_drift(plan: SampleSize, ax: Axes) -> None:
     ax.set(ylim=(0, 1.28), yticks=np.linspace(0, 1, 6))
     key(ax, 1)
     name = _bias_names(plan)[1].lower().replace(" i ", " I ")
-    title = f"If the baseline drifts, the {name} reaches {in_favour.max():.2g}"
+    title = f"If the baseline drifts, the {name} reaches {np.nanmax(in_favour):.2g}"
     label(ax, title, "True value in the second group", "Probability")
 
 

@@ -6,6 +6,7 @@ models, so the values that favour it form an interval. Both biases are probabili
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -45,21 +46,27 @@ def biases(design: SamplingModel, question: Question) -> Array:
     rows, at = np.arange(int(np.prod(shape))), partial(select, design, shape)
     true, false = question.when_true(question.prior), question.when_false(question.prior)
     typical = at(rows).distribution_given(typical_value(question))
-    scale, level = typical.coordinate, question.log_level  # the search is on that scale
-    ratio = _log_ratio(design, question, float(np.max(typical.u_centre)))
+    scale = typical.coordinate  # the search is on that scale
+    levels = np.broadcast_to(question.log_level, shape).ravel()
+    centre, spread, largest = typical.u_centre, typical.u_spread, np.max(typical.u_centre)
+    for edge, _ in false if isinstance(hypothesis, Interval) else []:
+        at_edge = at(rows).distribution_given(edge).u_centre  # near which the decision changes
+        spread = np.maximum(spread, np.abs(at_edge - centre) / 16)
+        largest = max(largest, np.max(at_edge))
+    ratio = _log_ratio(design, question, float(largest))
 
-    def log_ratio(u: Real, row: Indices) -> Real:
-        return ratio(at(row), scale.back(u))
+    def excess(u: Real, row: Indices) -> Real:
+        return np.asarray(ratio(at(row), scale.back(u)) - levels[row])
 
-    where = typical.u_centre, typical.u_spread, *map(scale.forward, typical.support())
-    low, high = interval_above(log_ratio, level - TIE, rows, *where, whole=typical.discrete)
+    where = centre, spread, *map(scale.forward, typical.support())
+    low, high = interval_above(excess, -TIE, rows, *where, whole=typical.discrete)
     if not shape:
-        _require_one_peak(lambda t: log_ratio(t, rows) - level, typical, low, high)
+        _require_one_peak(lambda t: excess(t, rows), typical, low, high)
     first, last = low, high
     if typical.discrete and not isinstance(hypothesis, Interval):
         # A count whose ratio is the cutoff belongs to both biases of a value.
         ends = np.clip([low + 0.5, high - 0.5], 0, np.minimum(typical.support()[1], 1e15))
-        tied = np.asarray(log_ratio(ends, rows) <= level + TIE) & (low < high)
+        tied = np.asarray(excess(ends, rows) <= TIE) & (low < high)
         first, last = np.where(tied, ends + np.array([[0.5], [-0.5]]), [low, high])
 
     def log_miss(theta: Array, row: Indices) -> Real:
@@ -80,6 +87,20 @@ def biases(design: SamplingModel, question: Question) -> Array:
     return np.exp(list(worst)).reshape(2, *shape)
 
 
+def critical_log_ratio(design: SamplingModel, question: Question, type_one: float) -> Real:
+    """The highest log ratio of an interval that must not decide for it, given a type I error.
+
+    It is that at a quantile of the statistic, when the truth is at the interval's edge.
+    """
+    counts, ratios = counting(design), []
+    for edge, far in question.when_false(question.prior):
+        share = 1 - type_one if far <= edge else type_one * (1 + 1e-12)
+        given = design.distribution_given(edge)
+        t = counts.quantile(edge, share) if counts else given.icdf(share)
+        ratios.append(_log_ratio(design, question, float(np.max(t)))(design, t))
+    return np.asarray(np.array(ratios).max(axis=0))
+
+
 def typical_value(question: Question) -> float:
     """A value of the hypothesis that is near the ones that it must be told from."""
     return question.when_true(question.prior)[0][0]
@@ -89,13 +110,22 @@ def _log_ratio(
     design: SamplingModel, question: Question, count: float
 ) -> Callable[[SamplingModel, Real], Real]:
     """log RB of the hypothesis, as a function of a design like this one and of its statistic."""
-    hypothesis, whole = question.hypothesis, log_marginal(design, question.prior, count)
-    if isinstance(hypothesis, Interval):
-        inside = log_marginal(
-            design, Truncated(question.prior, hypothesis.low, hypothesis.high), count
-        )
-        return lambda sized, t: inside(sized, t) - whole(sized, t)
-    return lambda sized, t: sized.distribution_given(hypothesis).logpdf(t) - whole(sized, t)
+    hypothesis, prior = question.hypothesis, question.prior
+    if not isinstance(hypothesis, Interval):
+        whole = log_marginal(design, prior, count)
+        return lambda sized, t: sized.distribution_given(hypothesis).logpdf(t) - whole(sized, t)
+    # Far from `count` a marginal loses its digits, but still tells which side is the larger. So
+    # the whole is taken as the sum of the sides, and never computed apart from them.
+    ends = -np.inf, hypothesis.low, hypothesis.high, np.inf
+    cuts = [Truncated(prior, low, high) for low, high in pairwise(ends) if low < high]
+    sides = [(cut, log_marginal(design, cut, count)) for cut in cuts if cut.log_share > -np.inf]
+    own = next(i for i, (cut, _) in enumerate(sides) if cut.lb == hypothesis.low)
+
+    def log_ratio(sized: SamplingModel, t: Real) -> Real:
+        joint = np.array([cut.log_share + marginal(sized, t) for cut, marginal in sides])
+        return np.asarray(-np.logaddexp.reduce(joint - joint[own]) - sides[own][0].log_share)
+
+    return log_ratio
 
 
 def _worst(log_chance: Rowwise, stretches: list[Stretch], step: float, rows: Indices) -> Array:

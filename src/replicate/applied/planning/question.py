@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from replicate.core import arguments
 from replicate.core.distributions.base import Distribution
 from replicate.core.inference import hypotheses
+from replicate.core.inference.decision import Bar
 from replicate.core.inference.results import Interval
 from replicate.core.numerics.arrays import Real
 from replicate.core.numerics.values import Value
@@ -25,20 +26,12 @@ class Question(Value):
     prior: Distribution
     hypothesis: float | Interval
     delta: float
-    cutoff: float
-    probability: float | None
+    bar: Bar
     baseline: Real | None
 
     def __post_init__(self) -> None:
         delta = arguments.single("delta", arguments.positive("delta", self.delta))
-        cutoff = arguments.single("cutoff", arguments.positive("cutoff", self.cutoff))
-        arguments.store(self, delta=delta, cutoff=cutoff)
-        if self.probability is not None:
-            if self.cutoff != 1 or not isinstance(self.hypothesis, Interval):
-                raise ValueError(
-                    "probability is for an Interval, in place of cutoff: leave one out"
-                )
-            arguments.store(self, probability=arguments.share("probability", self.probability))
+        arguments.store(self, delta=delta)
         if not isinstance(self.hypothesis, Interval):
             coordinate = self.prior.coordinate
             value = hypotheses.in_space(
@@ -62,15 +55,25 @@ class Question(Value):
         return inside
 
     @cached_property
-    def log_level(self) -> float:
+    def log_level(self) -> Real:
         """The log relative belief ratio that the data must reach to decide for the hypothesis."""
-        if not isinstance(self.hypothesis, Interval):
-            return math.log(self.cutoff)
-        if self.probability is not None:
-            return math.log(self.probability) - self.log_prior_probability
-        return math.log(
-            self.cutoff / (1 + (self.cutoff - 1) * math.exp(self.log_prior_probability))
-        )
+        is_interval = isinstance(self.hypothesis, Interval)
+        return self.bar.log_ratio(self.log_prior_probability if is_interval else -math.inf)
+
+    @property
+    def limit_of_type_one(self) -> float:
+        """For an interval, what the type I error tends to as the size grows."""
+        return float(-np.expm1(self.log_level + self.log_prior_probability))
+
+    def above(self, log_ratio: Real) -> "Question":
+        """The same, with a threshold of probability that is just beyond an interval's ratio.
+
+        One minus that threshold has five significant digits, so that it can be typed.
+        """
+        doubt = np.clip(-np.expm1(log_ratio + self.log_prior_probability), 1e-12, 0.9999)
+        unit = 10 ** (np.floor(np.log10(doubt)) - 4)
+        probability = 1 - np.floor((doubt - 2e-8 * (doubt > 1e-7)) / unit) * unit
+        return replace(self, bar=Bar(probability=np.round(probability, 15)))
 
     def when_true(
         self, prior: Distribution, value_of: Callable[[float], float] = float

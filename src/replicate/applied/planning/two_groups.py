@@ -81,6 +81,26 @@ def biases(design: TwoGroups, question: Question) -> Array:
     return np.transpose(found).reshape(2, *baselines.shape)
 
 
+def critical_log_ratio(design: TwoGroups, question: Question, type_one: float) -> float:
+    """The highest log ratio of an interval that must not decide for it, given a type I error.
+
+    That is over every baseline, with the contrast at the interval's edge.
+    """
+    assert isinstance(question.prior, Difference)
+    (first, second), critical = _groups(design), []
+    for baseline in np.ravel(np.asarray(question.baseline)).tolist():
+        value_of = partial(_first_value, design.by, baseline)
+        for edge, _ in question.when_false(question.prior.x, value_of):
+            pairs = Pairs(first, second, question, (edge * first.size, baseline * second.size))
+            rows, columns = likely_counts(first, edge), likely_counts(second, baseline)
+            chances = np.outer(first.given(edge).pdf(rows), second.given(baseline).pdf(columns))
+            ratios = pairs.ratio(rows, columns).ravel()
+            order = np.argsort(-ratios)
+            allowed = np.searchsorted(np.cumsum(chances.ravel()[order]), type_one, side="right")
+            critical.append(ratios[order[min(int(allowed), len(order) - 1)]])
+    return float(np.log(max(critical)))
+
+
 def _groups(design: TwoGroups) -> tuple[Counting, Counting]:
     first, second = counting(design.first), counting(design.second)
     if not (first and second):
@@ -164,6 +184,26 @@ def _log_chance(first: Counting, rows: Array, errors: Array, theta: Array, _: ob
     return np.asarray(np.log(first.given(theta[..., None]).pdf(rows) @ errors + 1e-300))
 
 
+def _as_normal(first: Counting, second: Counting, question: Question, counts: list[float]) -> str:
+    """The plan that serves for so large a study, in which the contrast is about normal."""
+    groups = zip((first, second), counts, strict=True)
+    variances = [float(each.given(n / each.size).u_spread) ** 2 for each, n in groups]
+    spread = float(question.prior.u_spread)
+    if question.prior.coordinate.low < 0:
+        error = (variances[0] / first.size**2 + variances[1] / second.size**2) ** 0.5
+        sd = f"{error * second.size**0.5:.3g}"
+        return (
+            f"plan the difference as a normal mean, with no baseline and the prior norm(0, "
+            f"{spread:.2g}), by lambda n: rb.NormalLocation(n, sd={sd}), or plan normal-location "
+            f"--sd {sd}"
+        )
+    error = sum(each / n**2 for each, n in zip(variances, counts, strict=True)) ** 0.5
+    return (
+        f"plan the ratio in Python, with no baseline and the prior lognorm({spread:.2g}), by "
+        f"lambda n: rb.Estimate(se={error * second.size**0.5:.3g} / n**0.5, log=True)"
+    )
+
+
 class Pairs:
     """The relative belief ratio of a hypothesis, for any pairs of counts."""
 
@@ -177,7 +217,7 @@ class Pairs:
         if max(*counts, *(each.grid(9, 0)[-1] for each in self.groups)) > MOST_COUNTS:
             raise TooLargeError(
                 f"a group has over {MOST_COUNTS:,} trials or expected events, too many to sum "
-                "over: at that size, plan the contrast as lambda n: rb.Estimate(se=sd / n**0.5)"
+                f"over: {_as_normal(first, second, question, counts)}"
             )
         self.marginals = list(map(log_marginal, (first.model, second.model), contrast.both, counts))
         self.marks = [each.panel_edges(n) for each, n in zip(self.groups, counts, strict=True)]
