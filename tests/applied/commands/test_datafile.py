@@ -9,7 +9,9 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
+from benchmarks.summary_rows import errors
 from replicate.applied.commands.datafile import read_sample
 from replicate.applied.commands.datafile.layout import MISSING_CODES
 
@@ -79,6 +81,8 @@ SAME = {
     "R's write.table with tabs": '"gain"\t"n"\n"1"\t0.7\t5\n"2"\t-1.6\t6\n"3"\t2\t7\n',
     "bars": CLEAN.replace(",", "|"),
     "many columns": CLEAN.replace("\n", ",x" * 20 + "\n"),
+    "Windows-1252": CLEAN.replace("note", "°C").replace(",a", ",é").encode("cp1252"),
+    "a covariate named count": "gain,count\n0.7,12\n-1.6,4\n2,9\n",
     "one column": "gain\n0.7\n-1.6\n2\n",
 }
 
@@ -116,7 +120,13 @@ def test_options_settle_what_is_ambiguous(read):
 
 REFUSED = [
     (CLEAN.replace("-1.6", ".a"), "gain", "line 3: '.a' is not a finite number.*--missing"),
-    ("g,gain\nMüller,1\nMöller,2\n".encode("cp1252"), "gain", "encoding is not UTF-8"),
+    ("id,gain\n,(kg)\n1,0.7\n2,3\n", "gain", "line 2: .* a row of units"),
+    (CLEAN + "\nSource: the clinic\n", "gain", "line 6: .* looks like a note"),
+    ("gain,id\n1,1\n2,2\n,\nSource: the clinic,\n", "gain", "line 5: .* a note below the table"),
+    ("no,kg,age\n1,1,6,\n2,2,8,40\n3,3,7,41\n", "kg", "line 2: expected 3 cells and found 4"),
+    ("score,n\n1,4\n2,10\n3,31\n4,42\n5,13\n", "score", "add --count 'n'"),
+    ("score,pupils\n1,4.0\n2,30.0\n3,31.0\n4,2.0\n", "score", "add --count 'pupils'"),
+    ("who,x\nA,72\nB,75\nC,69\nD,74\nE,71\nF,78\n\nMean,73.2\nSD,3.2\n", "x", "line 9: .* summary"),
     (CLEAN.replace("-1.6", "inf"), "gain", "line 3: 'inf'"),
     (CLEAN.replace(",a", ',"a\n\nb"\n').replace("-1.6", "<2"), "gain", "line 6: '<2'"),
     ("gain\nTRUE\nFALSE\n", "gain", "line 2: 'TRUE' is not a finite number"),
@@ -192,9 +202,11 @@ def test_header_that_pandas_writes(read, index, numbers):
     assert read(pd.Series(numbers, name="x").to_csv(index=index)) == numbers
 
 
-def test_a_first_zero_among_zeros_is_a_value(read):
-    assert read("0\n3\n0\n", kind="counts") == [0, 3, 0]
-    assert read("0\n1\n1\n", kind="outcomes") == [0, 1, 1]
+@pytest.mark.parametrize(("text", "kind"), [("0\n3\n0\n", "counts"), ("0\n1\n0\n", "outcomes")])
+def test_a_first_zero_gets_a_question_with_both_answers(read, text, kind):
+    with pytest.raises(ValueError, match="add --column 0; if a value, add --count 1"):
+        read(text, kind=kind)
+    assert (len(read(text, "0", kind=kind)), len(read(text, count="1", kind=kind))) == (2, 3)
 
 
 @pytest.mark.parametrize(
@@ -361,7 +373,7 @@ def test_a_frequency_table_of_numbers(read):
     assert read("goals,Freq\n0,3\n1,1\n5,0\n2,2\n", "goals", count="freq") == [0, 0, 0, 1, 2, 2]
 
 
-def test_MISSING_CODES_among_outcomes(sample):
+def test_missing_codes_among_outcomes(sample):
     found = sample("y\nyes\n#N/A\nyes\nNone\n.a\n", kind="outcomes", success="yes", missing=[".A"])
     assert (values(found), found.missing, found.outcomes) == ([1, 1, 0], 2, ("None", "yes"))
     assert values(sample("x\n3\n-99\n4\n", missing=["-99"])) == [3, 4]
@@ -451,3 +463,58 @@ def test_the_codes_for_a_missing_value_are_those_that_pandas_reads_so():
     codes = sorted(MISSING_CODES - {"."})
     table = pd.read_csv(io.StringIO("a,b\n" + "".join(f"1,{code}\n" for code in codes)))
     assert table.b.isna().all()
+
+
+@pytest.mark.parametrize("summarised", [False, True])
+def test_both_errors_about_summaries_are_rare(summarised):
+    assert len(errors(400, summarised, seed=1)) <= stats.binom.ppf(0.99, 400, 1 / 200)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("sex,cases,py\nMale,41,1200\nFemale,33,1350\nTotal,74,2550", {"exposure": "py"}),
+        ("sex,cases,py\nMale,1,120\nFemale,0,135\nYhteensä,1,255", {"trials": "py"}),
+        (
+            "sex,cases,n\nM,1,41\nM,0,90\nF,1,33\nF,0,70\nTotal,1,74\nTotal,0,160",
+            {"kind": "outcomes", "count": "n"},
+        ),
+    ],
+)
+def test_a_total_is_no_third_stratum(sample, text, options):
+    with pytest.raises(ValueError, match=r"line [46]: .* the sum"):
+        sample(text, "cases", **options)
+
+
+def test_a_note_on_the_last_row_does_not_make_it_a_footer(read):
+    assert read("x,note\n1,\n4,\n4,\n3,\n2,\n3,late\n", "x") == [1, 4, 4, 3, 2, 3]
+
+
+def test_a_total_that_is_an_observation_can_be_said_to_be(read):
+    assert read("x,n\n41,100\n33,120\n74,220\n", "x", trials="n", count="1") == [41, 33, 74]
+
+
+def test_labels_written_once(sample, tmp_path):
+    index = pd.MultiIndex.from_product([["drug", "placebo"], ["yes", "no"]], names=["arm", "cured"])
+    pd.DataFrame({"n": [27, 268, 52, 255]}, index).to_excel(path := tmp_path / "merged.xlsx")
+    found = grouped(read_sample(path, count="n", **OUTCOME))
+    assert [(sum(x), len(x)) for _, x in found] == [(27, 295), (52, 307)]
+    with pytest.raises(ValueError, match="line 3: is the blank --by cell missing, or 'drug'"):
+        sample("arm,cured,n\ndrug,yes,27\n,no,268\nplacebo,yes,52\n,no,255", count="n", **OUTCOME)
+
+
+def test_labels_in_windows_1252_stay_apart(sample):
+    text = "g,x\nMüller,1\nMöller,2\nMüller,4\n".encode("cp1252")
+    assert grouped(sample(text, "x", by="g")) == [(r"M\xf6ller", [2]), (r"M\xfcller", [1, 4])]
+
+
+def test_a_code_for_missing_is_a_number_and_is_counted_in_each_column(sample):
+    found = sample("g,x\n1,9\n1,9.0\n9,3\n1,4\n2,5\n", "x", by="g", missing=["9"])
+    assert (found.missing, found.missing_cells) == (3, {"x": 2, "g": 1})
+    found = sample("y\n1\n9.00\n1\n", kind="outcomes", success="1", missing=["9"])
+    assert values(found) == [1, 1]
+
+
+def test_a_workbooks_text_may_have_decimal_commas(tmp_path):
+    pd.DataFrame({"x": ["0,7", -1.6, 2]}).to_excel(path := tmp_path / "book.xlsx", index=False)
+    assert values(read_sample(path, "x", decimal=",")) == VALUES

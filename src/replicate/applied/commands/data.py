@@ -133,6 +133,9 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
     left_out = ""
     if sample.missing:
         left_out = f", and left out {counted(sample.missing, 'row')} with a missing cell"
+        if sample.header_line:
+            each = (f"{count:,} in {name!r}" for name, count in sample.missing_cells.items())
+            left_out += f" ({', '.join(each)})"
     said = [f"Read {counted(count, noun)} from {source}, {header}{left_out}."]
     keys: dict[str, Any] = {"values_read": count, "values_missing": sample.missing}
     keys["column"] = sample.column

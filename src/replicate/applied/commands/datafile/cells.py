@@ -44,9 +44,8 @@ class Cells:
         self.table, self.kind, self.success = table, kind, success
         codes = {*MISSING_CODES, *missing}
         self.missing = set(map(fold, codes))
-        self.outcomes: tuple[
-            str, ...
-        ] = ()  # the labels of a failure and a success, once they are read
+        self.missing_numbers = {_float(code) for code in missing} - {math.inf}
+        self.outcomes: tuple[str, ...] = ()  # the labels of a failure and a success, once read
         numeric = [index for option, index in table.index.items() if option != "--by"]
         head = [(row.line, cell_at(row, index)) for row in table.head for index in numeric]
         self.decimal = decimal or find_decimal(head, table.separator)
@@ -78,6 +77,20 @@ class Cells:
         self._refuse(wrong, "--exposure", "is not positive, as an --exposure must be")
         return values
 
+    def missing_cells(self) -> dict[str, int]:
+        """How many cells are missing in each column that has any, by its name."""
+        counts = {}
+        for option, index in self.table.index.items():
+            column = self.frame[option]
+            if column.dtype.kind in "iuf":
+                count = int(column.isna().sum())
+            else:
+                codes, labels = self._labels(option)
+                count = int(np.bincount(codes)[[not label for label in labels]].sum())
+            if count > self.empty_rows:
+                counts[cell_at(self.table.header, index)] = count - self.empty_rows
+        return counts
+
     def groups(self, wanted: Sequence[str] | None) -> tuple[Members, dict[str, int]]:
         """The label and the rows of one or two groups, and the size of each other group."""
         codes, labels = self._labels("--by")
@@ -105,13 +118,29 @@ class Cells:
         """Finite numbers. pandas leaves as text a column with a rarer spelling or a fault."""
         cells = self.frame[option]
         parsed = cells.dtype.kind in "iuf"
-        values = cells.to_numpy(float) if parsed else np.fromiter(map(self._number, cells), float)
-        cause = (
+        values = cells.to_numpy(float) if parsed else np.fromiter(map(self.number, cells), float)
+        if (wrong := np.isinf(values)).any():
+            self._refuse(wrong, option, self._why_no_number(option, values))
+        return values
+
+    def _why_no_number(self, option: str, values: Floats) -> str:
+        first = int(np.isinf(values).argmax())
+        is_prose = re.match(r"[^\d]*[^\W\d]|\W*%", str(self.frame[option].iloc[first]))
+        if is_prose and np.isfinite(values).any():
+            if first == 0 and not np.isinf(values[1:]).any():
+                return (
+                    "is not a finite number, and may be a row of units: delete that line, or name "
+                    "it with --missing"
+                )
+            if not np.isfinite(values[first:]).any():
+                return (
+                    "is not a finite number, and may be a note below the table: delete the lines "
+                    "from there on, or name it with --missing"
+                )
+        return (
             f"is not a finite number with the decimal mark {self.decimal!r} and no units: correct "
             "it, name it with --missing, or for thousands separators name the --decimal mark"
         )
-        self._refuse(np.isinf(values), option, cause)
-        return values
 
     def _outcomes(self, option: str, success: str | None) -> Floats:
         """1 for a success and 0 for the column's other label."""
@@ -123,7 +152,8 @@ class Cells:
             pair = next((pair for pair in OUTCOMES if {*found[:1]} <= {*pair}), OUTCOMES[0])
             remedy = "name one with --success" if len(found) < 3 else "name the rest with --missing"
             cause = f"is not {' or '.join(pair)}: the column has {has}; {remedy}"
-            cause += _COUNTS * all(label.isdigit() for label in found)
+            if all(label.isdigit() for label in found):
+                cause += _COUNTS
         else:
             chosen = fold(self._label(success))
             if chosen not in found:
@@ -148,22 +178,23 @@ class Cells:
 
     def _label(self, cell: object) -> str:
         """A label, spelt so that 1 and 1.0 are the same, and empty if it is missing."""
-        number = self._number(cell)
+        number = self.number(cell)
         if math.isinf(number):
             return " ".join(str(cell).split())
         return "" if math.isnan(number) else repr(number).removesuffix(".0")
 
-    def _number(self, cell: object) -> float:
+    def number(self, cell: object) -> float:
         """A cell's number: nan if it is missing, and infinite if it is anything else."""
         if isinstance(cell, float):
-            return float(cell)
+            return math.nan if cell in self.missing_numbers else float(cell)
         text = str(cell).strip().replace("−", "-")
         if fold(text) in self.missing:
             return math.nan
         other = "," if self.decimal == "." else "."
         if self.table.decimal and GROUPED[self.decimal].fullmatch(text):
             text = text.replace(other, "")
-        return math.inf if other in text else _float(text.replace(self.decimal, "."))
+        number = math.inf if other in text else _float(text.replace(self.decimal, "."))
+        return math.nan if number in self.missing_numbers else number
 
     def _refuse(self, wrong: Mask, option: str, cause: str) -> None:
         if wrong.any():

@@ -70,7 +70,7 @@ def find_column(header: Row, option: str, name: str) -> int:
     return found[0]
 
 
-def find_only(head: list[Row]) -> tuple[Row, int]:
+def find_only(head: list[Row], all_values: bool) -> tuple[Row, int]:
     """The header of a file's only column (line 0 if it has none), and its index."""
     widest = max(head, key=used_width)
     index = max(used_width(widest) - 1, 0)
@@ -90,12 +90,13 @@ def find_only(head: list[Row]) -> tuple[Row, int]:
             f"{above[-1].line}: delete it, or name the column with --column"
         )
     others = set(map(fold, rest)) - set(map(fold, MISSING_CODES))
-    if above:  # above a single label, a word may be the other label
-        doubt = len(others) == 1 and _is_name(*others)
-        doubt = doubt or not _is_name(first) or bool(re.search(r"\b\d", first))
-    else:  # pandas heads an unnamed column 0
-        doubt = first == "0" and (indexed or ("0" not in others and bool(others - {"1"})))
-    if doubt:
+    if first == "0" and (indexed or not all_values):
+        raise ValueError(
+            f"line {head[0].line}: '0' could be a header or a value: if it is the header that "
+            "pandas writes, add --column 0; if a value, add --count 1"
+        )
+    other_label = len(others) == 1 and _is_name(*others)  # above a single label
+    if above and (other_label or not _is_name(first) or re.search(r"\b\d", first)):
         raise ValueError(
             f"line {head[0].line}: {first[:40]!r} could be a header or a value: "
             "if a header, name it with --column; if a value, put a header above it"
@@ -138,7 +139,7 @@ def used_width(row: Row) -> int:
 
 def listed(cells: list[str]) -> str:
     """The first few cells, for a message."""
-    shown = ", ".join(repr(cell[:40]) for cell in cells[:12])
+    shown = ", ".join(repr(cell[:40]).replace("\\\\x", "\\x") for cell in cells[:12])
     return f"{shown}, ..." if len(cells) > 12 else shown
 
 

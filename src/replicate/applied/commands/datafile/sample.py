@@ -1,5 +1,6 @@
 """Turn the chosen columns into a sample: numbers or outcomes, differences, groups."""
 
+import csv
 import shutil
 import sys
 import tempfile
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from replicate.applied.commands.datafile import summaries
+from replicate.applied.commands.datafile import shapes, summaries
 from replicate.applied.commands.datafile.cells import Cells, Floats, Kind, Mask
 from replicate.applied.commands.datafile.layout import fold, listed
 from replicate.applied.commands.datafile.table import Table
@@ -38,8 +39,8 @@ class Sample:
         One group, or two with `by`. None is empty.
     column, header_line
         The column's name as the file spells it, and its line; None and 0 without a header.
-    missing
-        How many rows were left out for a missing cell.
+    missing, missing_cells
+        How many rows were left out for a missing cell, and how many such each column has.
     other_groups
         How many rows were left out for each label that is not in `groups`.
     outcomes, sheet
@@ -50,6 +51,7 @@ class Sample:
     column: str | None
     header_line: int
     missing: int
+    missing_cells: dict[str, int]
     other_groups: dict[str, int]
     outcomes: tuple[str, ...]
     sheet: str | None
@@ -102,7 +104,7 @@ def read_sample(
     if groups is not None and by is None:
         raise ValueError("--groups chooses among the labels of a column: add --by COLUMN")
     if trials or failures:
-        if count or success or (trials and failures):
+        if count not in (None, "1") or success or (trials and failures):
             raise ValueError("give only one of --trials, --failures, and --count or --success")
         kind = "counts"
     if success is not None and kind != "outcomes":
@@ -110,12 +112,16 @@ def read_sample(
     given = {"column": column, "minus": minus, "by": by, "exposure": exposure, "with": paired}
     given |= {"count": None if count == "1" else count, "trials": trials, "failures": failures}
     names = {f"--{option}": name for option, name in given.items() if name is not None}
-    with _as_text(data, sheet) as (path, sheet):
-        table = Table(path, names, None, "\t") if sheet else Table(path, names, decimal)
-        cells = Cells(table, kind, success, missing, "." if sheet else decimal)
+    with _as_text(data, sheet, decimal) as (path, sheet):
+        table = Table(path, names, decimal, "\t" if sheet else "", all_values=count == "1")
+        cells = Cells(table, kind, success, missing, decimal or ("." if sheet else None))
+        if by is not None:
+            shapes.refuse_labels_written_once(table, "--by")
+        if kind == "outcomes" and "--count" in names:
+            shapes.refuse_labels_written_once(table, "--column")
         first = values = cells.values("--column")
         if not (count or trials or failures):
-            summaries.refuse_table_of_counts(table, kind == "outcomes")
+            shapes.refuse_table_of_counts(cells)
         if minus is not None:
             values = values - cells.values("--minus")
         beside = None if exposure is None else cells.exposures(values)
@@ -125,8 +131,13 @@ def read_sample(
         complete = ~np.any([np.isnan(x) for x in (values, beside, times) if x is not None], axis=0)
         members, others = ([(None, complete)], {}) if by is None else cells.groups(groups)
         kept = [member & complete for _, member in members]
-        if kind != "outcomes" and count != "1":
-            summaries.refuse_totals(table, first, kept)
+        if times is not None:  # the rows of a total repeat the values of those that it sums
+            alike = [
+                keep & (first == each) for keep in kept for each in np.unique(first[keep])[:20]
+            ]
+            summaries.refuse_summaries(cells, "--count", times, alike)
+        elif kind != "outcomes" and count != "1":
+            summaries.refuse_summaries(cells, "--column", first, kept)
         found = [
             _group(label, keep, values, beside, times)
             for (label, _), keep in zip(members, kept, strict=True)
@@ -134,9 +145,8 @@ def read_sample(
     left_out = (
         len(values) - cells.empty_rows - sum(others.values()) - sum(map(np.count_nonzero, kept))
     )
-    return Sample(
-        tuple(found), table.name, table.header.line, int(left_out), others, cells.outcomes, sheet
-    )
+    left = int(left_out), cells.missing_cells() if left_out else {}, others
+    return Sample(tuple(found), table.name, table.header.line, *left, cells.outcomes, sheet)
 
 
 def _group(
@@ -153,7 +163,9 @@ def _group(
 
 
 @contextmanager
-def _as_text(data: str | Path, sheet: str | None) -> Iterator[tuple[Path, str | None]]:
+def _as_text(
+    data: str | Path, sheet: str | None, decimal: str | None
+) -> Iterator[tuple[Path, str | None]]:
     """A text file that can be read more than once, and the sheet that it came from, if any.
 
     Errors raised meanwhile get the source's name.
@@ -163,7 +175,7 @@ def _as_text(data: str | Path, sheet: str | None) -> Iterator[tuple[Path, str | 
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, "copy")
             if path.suffix.lower() in WORKBOOKS:
-                sheet, *others = _copy_sheet(path, sheet, copy)
+                sheet, *others = _copy_sheet(path, sheet, copy, decimal or ".")
                 hint = f"; --sheet also takes {listed(others)}" if others else ""
                 source = f"{data} (sheet {sheet!r}{hint})"
                 yield copy, sheet
@@ -176,27 +188,32 @@ def _as_text(data: str | Path, sheet: str | None) -> Iterator[tuple[Path, str | 
                 with stream as pipe, copy.open("wb") as file:
                     shutil.copyfileobj(pipe, file)
                 yield copy, None
-    except UnicodeDecodeError:
-        raise ValueError(
-            f"{source}: its encoding is not UTF-8 (it may be Windows-1252 or UTF-16): save it as "
-            "CSV UTF-8, or as .xlsx"
-        ) from None
     except ValueError as error:
         raise ValueError(f"{source}: {error}") from None
 
 
-def _copy_sheet(workbook: Path, sheet: str | None, copy: Path) -> list[str]:
+def _copy_sheet(workbook: Path, sheet: str | None, copy: Path, decimal: str) -> list[str]:
     """Write one sheet as text between tabs, and return its name and then the others'."""
-    import pandas as pd
-    from python_calamine import CalamineError
+    from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with pd.ExcelFile(workbook, engine="calamine") as book:
-            names = list(map(str, book.sheet_names))
+        with workbook.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            names = book.sheet_names
             if not (found := [name for name in names if fold(name) == fold(sheet or names[0])]):
                 raise ValueError(f"no sheet is named {sheet!r} (--sheet): it has {listed(names)}")
-            cells = pd.read_excel(book, found[0], header=None, dtype=object, na_filter=False)
+            chosen = book.get_sheet_by_name(found[0])
+            rows, merged = chosen.to_python(skip_empty_area=False), chosen.merged_cell_ranges
     except CalamineError as error:
         raise ValueError(f"it cannot be read as a workbook ({error}): save it again") from None
-    cells.to_csv(copy, sep="\t", header=False, index=False)
+    for (top, left), (bottom, _) in merged or []:  # a merged cell is in every row that it spans
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+
+    def text(cell: object) -> object:
+        return repr(cell).removesuffix(".0").replace(".", decimal) if type(cell) is float else cell
+
+    with copy.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(
+            map(text, row) for row in rows
+        )
     return sorted(names, key=lambda name: name != found[0])

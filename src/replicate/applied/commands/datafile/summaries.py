@@ -1,126 +1,201 @@
-"""Refuse rows that are not single observations: totals, and the rows of a table of counts."""
+"""Refuse a row that sums up other rows, such as a total or a footer of means.
+
+One rule judges the whole row. Each sign of a summary has a weight, which is about minus the log of
+its chance in an honest row: the arithmetic of every numeric column, the label, and a gap above it.
+"""
 
 import math
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
-from replicate.applied.commands.datafile.cells import Floats, Mask
+from replicate.applied.commands.datafile.cells import Cells, Floats, Mask
 from replicate.applied.commands.datafile.layout import NUMBER, Row, cell_at, fold
-from replicate.applied.commands.datafile.table import HEAD, Table
+from replicate.applied.commands.datafile.table import HEAD
 
-SMALL = 10  # a whole number below this can equal a sum by chance
-RARE = 3  # a label that occurs more often is that of a group
-FREQUENCIES = {"count", "counts", "freq", "frequency"}
+ENOUGH = 6.5  # the weight at which a row is refused
+NAMED, UNLIKE, GAP = 9.0, 5.0, 5.0  # for a label that names the summary; an odd one; a gap above
+NO_MATCH = -1.0  # for another column of the row, or another row of the footer, that is no summary
+FOOTER = 8  # rows, at most
 
 
-def refuse_totals(table: Table, values: Floats, groups: list[Mask]) -> None:
-    """Refuse a row that would be read, if its value and its label both mark it as a summary.
+class Statistic(NamedTuple):
+    """What a summary row may hold, and the words that name it in a few languages."""
 
-    The first and the last rows are looked at, and between them the first that is a running sum.
-    """
-    rows = dict(enumerate(table.rows(0, HEAD)))
-    rows |= dict(enumerate(table.tail, len(values) - len(table.tail)))
-    known, usual = ~np.isnan(values), np.abs(np.nan_to_num(values[:HEAD])).max()
-    if (large := np.flatnonzero((values > 3 * usual) | (values < -3 * usual))).size:
-        sums = large[np.isclose(2 * values[large], np.nancumsum(values)[large])]
-        rows |= {int(i): table.rows(i, i + 1)[0] for i in sums[:1] if i not in rows}
-    rows = {i: row for i, row in sorted(rows.items()) if known[i]}
-    odd, new = _labels_that_stand_out(rows, table.index["--column"])
-    ordinary = max((i for i in rows if i not in odd), default=-1)
-    for i, row in rows.items():
-        last, own = i == max(rows), [group for group in groups if group[i]]
-        if not (own and (i in odd or i in new or last)):
-            continue
-        text, end = cell_at(row, table.index["--column"]), min(i, ordinary + 1)
-        for member in [known, *own[: len(groups) - 1]]:
-            others = (
-                values[:end][member[:end]]
-                if member[:end].any()
-                else values[i + 1 :][member[i + 1 :]]
+    name: str
+    of: Callable[[Floats], Any]
+    words: str
+
+
+SUM = Statistic("sum", np.sum, "(sub)?tota.*|sum.*|somm.*|gesamt.*|all|overall|both|合計|итого")
+STATISTICS = [
+    SUM,
+    Statistic("mean", np.mean, "mean|average|avg|overall|mittel.*|moyenne|m[eé]dia"),
+    Statistic("standard deviation", lambda x: np.std(x, ddof=1), "sd|s.d|st.?dev|std|standard"),
+    Statistic("median", np.median, "m[eé]dian.?|mdn"),
+    Statistic("number", len, "n|count|number|anzahl"),
+    Statistic("least", np.min, "min|minimum|lowest"),
+    Statistic("greatest", np.max, "max|maximum|highest"),
+]
+
+
+def refuse_summaries(cells: Cells, option: str, values: Floats, groups: list[Mask]) -> None:
+    """Refuse a row that would be read, if its `values` sum up those of the file or of its group."""
+    sheet = _Sheet.of(cells, option, values, groups)
+    for weight, place, statistic in sheet.suspects():
+        if weight >= ENOUGH:
+            row = sheet.rows[place]
+            raise ValueError(
+                f"line {row.line}: {cell_at(row, sheet.index)!r} equals the {statistic.name} of "
+                "the rows by it, and looks like a summary: delete the row, or if it is an "
+                "observation add --count 1"
             )
-            closing = i > ordinary or last
-            if word := _summary(values[i], text, others, i in odd, i in new, closing):
-                raise ValueError(
-                    f"line {row.line}: {text!r} equals the {word} of the rows by it, and looks "
-                    "like a summary: delete the row, or if it is an observation add --count 1"
-                )
 
 
-def _summary(value: float, text: str, others: Floats, odd: bool, new: bool, closing: bool) -> str:
-    """What a value is of the others, if anything. The plainer its label, the more that takes."""
+@dataclass(frozen=True)
+class _Sheet:
+    """The rows that can be judged, by their places, with each numeric column by its index.
+
+    Of a long file, those are the first and last rows and the first running sum, and one column.
+    """
+
+    rows: dict[int, Row]
+    columns: dict[int, Floats]
+    index: int
+    groups: list[Mask]
+    gaps: list[int]
+
+    @classmethod
+    def of(cls, cells: Cells, option: str, values: Floats, groups: list[Mask]) -> "_Sheet":
+        table, index = cells.table, cells.table.index[option]
+        rows = dict(enumerate(table.rows(0, HEAD)))
+        rows |= dict(enumerate(table.tail, len(values) - len(table.tail)))
+        usual, columns = np.abs(np.nan_to_num(values[:HEAD])).max(), {index: values}
+        if (large := np.flatnonzero((values > 3 * usual) | (values < -3 * usual))).size:
+            sums = large[np.isclose(2 * values[large], np.nancumsum(values)[large])]
+            rows |= {int(i): table.rows(i, i + 1)[0] for i in sums[:1] if i not in rows}
+        if len(values) <= HEAD:
+            for other in {*range(table.width)} - {index}:
+                numbers = np.array([cells.number(cell_at(rows[i], other)) for i in sorted(rows)])
+                if np.isfinite(numbers).sum() > 2:
+                    columns[other] = np.where(np.isfinite(numbers), numbers, np.nan)
+        known = {i: row for i, row in sorted(rows.items()) if not np.isnan(values[i])}
+        gaps = [i + 1 for i, row in rows.items() if not any(row.cells) and i + 1 in known]
+        return cls(known, columns, index, groups, gaps)
+
+    def suspects(self) -> Iterator[tuple[float, int, Statistic]]:
+        """The weight of each row as a total of the rows by it, and as the start of a footer."""
+        places, size = list(self.rows), len(self.columns[self.index])
+        for order, place in enumerate(places):
+            if not any(group[place] for group in self.groups):
+                continue
+            footer = places[order:] if len(places) - order <= FOOTER else []
+            by_place = GAP if self.gaps == [place] else 0.0
+            if size > HEAD and not (by_place or self._is_odd(place) or self._is_large(place)):
+                continue
+            others = slice(place + 1, None) if order == 0 else slice(place)
+            weight, _ = self._weigh(place, others, [SUM])
+            yield weight - (math.log(len(places)) if order else 1), place, SUM
+            if footer and order > 1:
+                weight, statistic = self._weigh(place, others, STATISTICS)
+                if weight > -math.inf:
+                    rest = [self._weigh(each, others, STATISTICS)[0] for each in footer[1:]]
+                    weight += sum(max(each - 2, 3 * NO_MATCH) for each in rest if weight < NAMED)
+                    yield weight + by_place, place, statistic
+
+    def _weigh(
+        self, place: int, others: slice, statistics: list[Statistic]
+    ) -> tuple[float, Statistic]:
+        """The best case for a row as a summary of some others, of the file or of its own group."""
+        known = ~np.isnan(self.columns[self.index])
+        scopes = [known, *(group for group in self.groups if group[place] and self.groups[1:])]
+        best = -math.inf, SUM
+        for scope in scopes:
+            for statistic in statistics:
+                weight = self._arithmetic(place, others, scope[others], statistic)
+                if weight > -math.inf:
+                    weight += self._label(place, statistic)
+                    best = (weight, statistic) if weight > best[0] else best
+        return best
+
+    def _arithmetic(self, place: int, others: slice, scope: Mask, statistic: Statistic) -> float:
+        """The chosen column must match. Every other numeric column adds to that or takes away."""
+        total = 0.0
+        for index, column in self.columns.items():
+            if not np.isnan(column[place]):
+                text = cell_at(self.rows[place], index)
+                weight = _coincidence(column[place], text, column[others][scope], statistic)
+                if weight is None and index == self.index:
+                    return -math.inf
+                total += NO_MATCH if weight is None else weight
+        return total
+
+    def _label(self, place: int, statistic: Statistic) -> float:
+        if any(re.fullmatch(statistic.words, word) for word in self._own_words(place)):
+            return NAMED + len(self.columns)
+        return UNLIKE if self._is_unlike(place) else 0.0
+
+    def _own_words(self, place: int) -> set[str]:
+        """The words of a row's labels that none of the first half of the rows has."""
+        early = [row for i, row in list(self.rows.items())[: len(self.rows) // 2] if i != place]
+        return _words(self.rows[place]).difference(*map(_words, early))
+
+    def _is_unlike(self, place: int) -> bool:
+        """Whether it has words or nothing, where the first rows have numbers or codes."""
+        rows = [row for i, row in self.rows.items() if i != place][: max(len(self.rows) // 2, 2)]
+        for column, cell in enumerate(self.rows[place].cells):
+            forms = Counter(_form(cell_at(row, column)) for row in rows)
+            if column == 0 and not cell and not forms["blank"]:
+                return True
+            if _form(cell) == "words" and forms.keys() <= {"number", "code"}:
+                return True
+        return False
+
+    def _is_odd(self, place: int) -> bool:
+        return self._is_unlike(place) or any(self._label(place, each) for each in STATISTICS)
+
+    def _is_large(self, place: int) -> bool:
+        values = self.columns[self.index]
+        return bool(abs(values[place]) > 3 * np.nanmax(np.abs(values[1 : HEAD // 2]), initial=0))
+
+
+def _coincidence(value: float, text: str, others: Floats, statistic: Statistic) -> float | None:
+    """If a value is a statistic of others, minus the log of an honest value's chance to be so."""
+    others = others[~np.isnan(others)]
     if len(others) < 2:
-        return ""
-    decimals = len(re.sub(r"^[^.,]*[.,]?", "", text))
-    rounding = 0.5001 * 10.0**-decimals
-    small = value % 1 == 0 and abs(value) < SMALL
-    if value and abs(value - others.sum()) <= rounding / 5 + 1e-12 * abs(value):
-        large = not small if closing else value % 1 != 0 or value >= SMALL**2
-        striking = large and np.count_nonzero(others) > 2 and others.min() >= 0
-        if (odd and (closing or not small)) or striking:
-            return "sum"
-    if closing and (odd or new) and (spread := others.std(ddof=1)):
-        finer = np.allclose(first := others[:HEAD], first.round(max(decimals - 1, 0)), 0)
-        exact = rounding < spread / 100 or (finer and value % 1 != 0)
-        for word, summary in ("mean", others.mean()), ("standard deviation", spread):
-            if abs(value - summary) <= rounding and (odd or (new and exact and word == "mean")):
-                return word
-    return ""
+        return None
+    step = 10.0 ** -len(re.sub(r"^[^.,]*[.,]?", "", text))  # of its last digit
+    slack = step / 10 if statistic is SUM else step * 0.5001
+    if abs(value - statistic.of(others)) > slack + 1e-12 * abs(value):
+        return None
+    if np.any(others == value):  # as the sum of a value and zeros is
+        return 0.0
+    first = np.append(others[:HEAD], value)
+    if np.all(first % 1 == 0) and np.abs(first).max() < 1e15:  # they may all be round numbers
+        step = max(float(np.gcd.reduce(first.astype(int), initial=1000)), 1.0)
+    df, scale = min(len(others) - 1, 3), max(float(others.std(ddof=1)), step)
+    ends = (abs(value - others.mean()) + np.array([-step, step]) / 2) / scale
+    return -math.log(max(float(-np.diff(special.stdtr(df, -ends))[0]), 1e-300))
 
 
-def _labels_that_stand_out(rows: dict[int, Row], skipped: int) -> tuple[set[int], set[int]]:
-    """The rows with a cell unlike the rest of its column; and those with a text new to it."""
-    odd, new = set[int](), set[int]()
-    for column in {*range(max((len(row.cells) for row in rows.values()), default=0))} - {skipped}:
-        cells = {i: fold(cell_at(row, column)) for i, row in rows.items()}
-        forms = {i: _form(cell) for i, cell in cells.items()}
-        early = Counter(list(forms.values())[: max(len(forms) // 2, 3)])
-        usual, times = early.most_common(1)[0]
-        repeats = Counter(cells.values())
-        for (i, cell), before in zip(cells.items(), ["", *cells.values()], strict=False):
-            alone = repeats[cell] == 1 and len(repeats) <= len(cells) / 2
-            unlike = forms[i] != usual != "" and times >= 0.6 * early.total()
-            if forms[i] != "9" and (alone or unlike) and (cell or repeats[cell] <= 2):
-                odd.add(i)
-            if forms[i] not in ("9", "") and cell != before and repeats[cell] <= RARE:
-                new.add(i)
-    return odd, new
+def _words(row: Row) -> set[str]:
+    """The first word of each cell, and the second, as in "Grand total"."""
+    cells = (re.findall(r"[^\W\d]+(?:\.\w+)?|\d+", fold(cell)) for cell in row.cells)
+    return {
+        word
+        for words in cells
+        if len(words) < 5
+        for word in words[:2]
+        if len(words[0]) > 1 or not words[1:]
+    }
 
 
 def _form(cell: str) -> str:
-    """Whether a cell is blank, a number, a code with digits in it, or words."""
     if not cell or NUMBER.fullmatch(cell):
-        return "9" if cell else ""
-    return "a9" if re.fullmatch(r"\S*\d\S*", cell) else "a"
-
-
-def refuse_table_of_counts(table: Table, outcomes: bool) -> None:
-    """Ask, if a column that was not named seems to say how often each row occurs.
-
-    That is one that is called so or, for outcomes, one beside a full cross of labels.
-    """
-    rows = table.head
-    columns = {i: [fold(cell_at(row, i)) for row in rows] for i in range(table.width)}
-    for index, cells in columns.items():
-        name = cell_at(table.header, index)
-        if index in table.index.values() or not all(map(str.isdecimal, cells)):
-            continue
-        numbers = np.array(cells, dtype=float)
-        if numbers.max() < 2 or (np.diff(numbers) == 1).all():  # a flag, or the rows' numbers
-            continue
-        labels = [
-            other
-            for i, other in columns.items()
-            if i != index and (i in table.index.values() or len({*other}) <= len(rows) / 2)
-        ]
-        distinct = len({*zip(*labels, strict=True)}) == len(rows)
-        full = outcomes and math.prod(len({*other}) for other in labels) <= 2 * len(rows)
-        if distinct and (full or fold(name) in FREQUENCIES):
-            trials = (
-                f", --trials {name!r} if it is the trials behind each count" if outcomes else ""
-            )
-            raise ValueError(
-                f"this looks like a table of counts: add --count {name!r} if that is how often "
-                f"each row occurs{trials}, or --count 1 if each row is one observation"
-            )
+        return "number" if cell else "blank"
+    return "code" if re.fullmatch(r"\S*\d\S*", cell) else "words"

@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, Final, TextIO
 
 from replicate.applied.commands.datafile import layout
 from replicate.applied.commands.datafile.layout import Row
@@ -23,18 +23,27 @@ if TYPE_CHECKING:
 HEAD = 200  # rows
 BLOCK = 1 << 16  # characters
 TAIL = 20  # rows
+UNDECODED: Final = "backslashreplace"  # which keeps labels in Windows-1252 apart
 
 
 class Table:
     """The columns that `names` gives for each option; "--column" may be absent if there is one."""
 
     def __init__(
-        self, path: Path, names: dict[str, str], decimal: str | None, separator: str = ""
+        self,
+        path: Path,
+        names: dict[str, str],
+        decimal: str | None,
+        separator: str = "",
+        all_values: bool = False,
     ) -> None:
+        """With `all_values`, a first line of 0 is known to be a value."""
         csv.field_size_limit(2**31 - 1)
         self.path, self.decimal = path, decimal
         with self._open() as file:
             lines = [_trimmed(line).strip() for line in islice(file, HEAD)]
+        if "\0" in "".join(lines):
+            raise ValueError("it is not plain text, and may be UTF-16: save it as CSV UTF-8")
         self.separator = separator or layout.find_separator(lines, decimal)
         with self._open() as file:
             head = list(islice(filter(_is_filled, self._rows(file, 0)), HEAD))
@@ -48,7 +57,7 @@ class Table:
         if "--column" in names:
             self.header, self.index = layout.find_header(head, names["--column"]), {}
         else:
-            self.header, only = layout.find_only(head)
+            self.header, only = layout.find_only(head, all_values)
             self.index = {"--column": only}
         self.index |= {key: layout.find_column(self.header, key, names[key]) for key in names}
         if len(set(self.index.values())) < len(self.index):
@@ -58,7 +67,7 @@ class Table:
         if not self.head:
             raise ValueError(f"there are no values below the header on line {self.header.line}")
         self.width = max(len(self.head[0].cells), layout.used_width(self.header))
-        if 0 < len(self.header.cells) < layout.used_width(self.head[0]):
+        if 0 < len(self.header.cells) < max(map(layout.used_width, self.head)):
             self.width = len(self.header.cells)
 
     def read(self, labels: set[str], decimal: str, missing: set[str]) -> tuple["pd.DataFrame", int]:
@@ -82,6 +91,7 @@ class Table:
                 index_col=False,
                 dtype=types | {self.index[option]: "category" for option in labels & {*self.index}},
                 compression=None,
+                encoding_errors=UNDECODED,
                 sep=self.separator,
                 decimal=decimal,
                 skipinitialspace=True,
@@ -119,6 +129,11 @@ class Table:
                     tidy = tidy and len(row.cells) <= self.width
                 elif len(row.cells) == self.width:
                     closing = 0
+                elif len(row.cells) == 1 and " " in row.cells[0]:
+                    raise ValueError(
+                        f"line {row.line}: {row.cells[0][:40]!r} looks like a note, and not a row "
+                        "of the table: delete it"
+                    )
                 else:
                     raise ValueError(
                         f"line {row.line}: expected {self.width} cells and found {len(row.cells)}: "
@@ -148,7 +163,7 @@ class Table:
                     break
 
     def _open(self, after: int = 0) -> TextIO:
-        file = self.path.open(encoding="utf-8-sig")
+        file = self.path.open(encoding="utf-8-sig", errors=UNDECODED)
         deque(islice(file, after), maxlen=0)
         return file
 
