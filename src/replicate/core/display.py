@@ -83,4 +83,5 @@ def sample(size: int, mean: float, sd: float) -> str:
 
 
 def times_as_wide(factor: float) -> str:
-    return f"{factor:{',.0f' if 100 <= factor < 1e9 else '.3g'}} times as wide"
+    digits = 3 if abs(factor - 1) > 0.01 else 5
+    return f"{factor:{',.0f' if 100 <= factor < 1e9 else f'.{digits}g'}} times as wide"

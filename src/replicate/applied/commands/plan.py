@@ -170,10 +170,13 @@ def _findings(arguments: argparse.Namespace, plan: SampleSize) -> list[str]:
                 f" If it drifts to {values[worst]:.3g}, the {name} reaches {errors[worst]:.2g}: "
                 "--plot FILE shows more."
             )
+    whose = "" if getattr(arguments, "allocation", None) in (None, 1) else " in the second group"
     held = "The power" if is_range else "Both targets"
-    lines += [f"{held} also held at the larger sizes tried, up to {plan.checked_to:,}."]
+    lines += [f"{held} also held at the larger sizes tried, up to {plan.checked_to:,}{whose}."]
     if plan.smallest < plan.n:
-        lines[-1] += f" A size of {plan.smallest:,} meets both targets, but some above it do not."
+        lines[-1] += (
+            f" A size of {plan.smallest:,}{whose} meets both targets, but some above it do not."
+        )
     return lines
 
 

@@ -65,10 +65,18 @@ class Smoothed(Smoother):
 
     def unseen(self, prior: Distribution) -> list[Real]:
         """The log of a prior's mass past each open end, relative to the original prior's."""
-        tails = np.array([(-np.inf, self._ends[0]), (self._ends[1], np.inf)])[~self.closed]
-        drawn, own = self._reference.fit, on(self.coordinate, self.prior)
+        own = self._log_own_tails
+        return [new - old for new, old in zip(self._log_tails(prior), own, strict=True)]
+
+    def _log_tails(self, prior: Distribution) -> list[Real]:
+        sides = zip((prior.u_logcdf, prior.u_logccdf), self._ends, self.closed, strict=True)
+        return [log_tail(end) for log_tail, end, closed in sides if not closed]
+
+    @cached_property
+    def _log_own_tails(self) -> list[Real]:
+        drawn = self._reference.fit
         floor = -np.log(drawn.chains.draws.size) if drawn else -1e300
-        return [prior.u_log_mass(*tail) - max(own.u_log_mass(*tail), floor) for tail in tails]
+        return [max(each, floor) for each in self._log_tails(on(self.coordinate, self.prior))]
 
     @cached_property
     def _drops(self) -> Flags:

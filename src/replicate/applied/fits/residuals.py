@@ -67,7 +67,7 @@ def _robust(found: Coefficients, design: Array, residuals: Array) -> list[ModelC
     slopes, _, rank, _ = np.linalg.lstsq(predictors, centred)
     explained = n * (centred @ predictors @ slopes) / (centred @ centred)
     tail = float(special.chdtrc(rank, explained)) if rank and explained > 0 else 1.0
-    finding = "their spread changes with the predictors"
+    finding = "the spread of the residuals changes with the predictors"
     return [
         ModelCheck(finding, float(se / plain), tail, Summary(float(value), float(se), float(df)))
         for value, plain, se, df in zip(found.values, found.errors, errors, dfs, strict=True)
@@ -94,7 +94,7 @@ def _pearson(fit: Any, found: Coefficients, trials: Array | None) -> list[ModelC
     unit, scale = (2 * df + excess) / df, squares / df
     shape, statistic = df / unit, squares / unit
     tail = two_sided(special.gammainc(shape, statistic), special.gammaincc(shape, statistic))
-    finding = f"they have {number(scale, 3)} times that variance"
+    finding = f"the counts have {number(scale, 3)} times the variance that it allows"
     return [
         ModelCheck(finding, scale**0.5, tail, Summary(float(value), float(se * scale**0.5), df))
         for value, se in zip(found.values, found.errors, strict=True)

@@ -59,7 +59,9 @@ class Quantity:
             return f"{self.measure} (a {self.scale})"
         if not self.outcome:
             return self.measure
-        if self.measure == "the parameter" or self.measure.split()[-1] in self.outcome.split():
+        unnamed = self.measure == "the parameter"
+        unnamed |= self.measure == "the ratio" and self.outcome.startswith("the ")
+        if unnamed or self.measure.split()[-1] in self.outcome.split():
             return f"the {self.outcome.removeprefix('the ')}"  # it names the parameter itself
         return f"{self.measure.replace('success ', '')} of {self.outcome}"
 

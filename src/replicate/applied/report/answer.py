@@ -1,5 +1,6 @@
 """The report's first paragraph: the data, the estimate, the evidence and any conflict."""
 
+import math
 from dataclasses import replace
 
 from replicate.applied.report import phrases, words
@@ -45,7 +46,13 @@ def _misfit(found: Findings) -> list[str]:
     ]
     if free := found.model_free:
         prior = ", under a prior of the same centre and spread" if free.stands_in else ""
-        sentences.append(f"What follows does without that assumption{prior}.")
+        _, se, df, log = free.summary
+        scale = " on the log odds scale" if free.as_odds else " on the log scale" if log else ""
+        freedom = f", with {df:.3g} degrees of freedom" if df < math.inf else ""
+        sentences.append(
+            "The results therefore rest on a robust standard error "
+            f"({show(se, digits=words.DIGITS)}{scale}{freedom}){prior}."
+        )
     return sentences
 
 
@@ -78,7 +85,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         ]
     if verdict.direction == "unsettled":
         return [
-            f"The evidence about {subject} is unsettled.",
+            f"The evidence is unsettled for {subject}.",
             f"As they stand, the data are {_graded(evidence)}.",
             *(f"Without {name}, they are {_graded(other)}." for name, other in others.items()),
         ]
@@ -92,14 +99,10 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         )
         effect = ", which sets that grade" if lowers else ""
         sentences.append(f"Without {name}, {words.in_brief(other)}{effect}.")
-    if (
-        verdict.direction == "for"
-        and evidence.strength < 0.1
-        and not isinstance(hypothesis, Interval)
-    ):
+    if found.is_outshone:
         sentences.append(
-            "So low a strength means that the true value is very probably better supported, as "
-            "happens under a vague prior."
+            "So low a strength shows that other values are far better supported, as can happen "
+            "under a vague prior."
         )
     if (other_scale := found.other_scale) and other_scale.reverses:
         scale, other = _SCALES[other_scale.contrast], other_scale.evidence

@@ -65,6 +65,8 @@ def _title(found: Findings) -> str:
     doubt = ", under a prior that conflicts with the data" if found.failing else ""
     if found.needs_an_effect:
         doubt = f", if it differs at all{doubt}"
+    if found.is_outshone:
+        doubt = f", but with a strength of only {verdict.answer.strength:.2g}{doubt}"
     claim = phrases.claim(question.quantity, question.hypothesis)
     return f"{finding} the hypothesis that {claim}{doubt}"
 

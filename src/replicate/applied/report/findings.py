@@ -124,6 +124,14 @@ class Findings:
         return self.is_about_a_sign and beaten
 
     @property
+    def is_outshone(self) -> bool:
+        """Whether a value has evidence in its favour, and yet nearly every likely one has more."""
+        verdict = self.verdict
+        if verdict is None or isinstance(self.question.hypothesis, Interval):
+            return False
+        return verdict.direction == "for" and bool(verdict.answer.strength < 0.1)
+
+    @property
     def region_shown(self) -> tuple[float, float] | None:
         """The part that draws show of a region that runs on beyond them."""
         error = self.refused.get("credible region")

@@ -35,6 +35,8 @@ class ModelFree:
         Whether it is the odds of a proportion, whose log treats success and failure alike.
     stands_in
         Whether the prior only resembles the user's, which has no name on this scale.
+    name
+        What an estimate on the log scale is, if it is no ratio: "the rate" or "the odds".
     """
 
     summary: Summary
@@ -42,6 +44,7 @@ class ModelFree:
     unit: float
     as_odds: bool
     stands_in: bool
+    name: str
 
     @cached_property
     def belief(self) -> Belief:
@@ -77,6 +80,8 @@ class ModelFree:
                 if isinstance(asked, Interval)
                 else f"hypothesis={asked:.15g}"
             )
+        if self.name:
+            words.append(f'outcome="{self.name}"')
         return f"rb.assess({', '.join(words)})"
 
     def command(self, hypothesis: float | Interval | None) -> str:
@@ -88,6 +93,8 @@ class ModelFree:
         words.append(f'--prior "{priors.label(self._rounded_prior)}"')
         if (asked := self._rounded(hypothesis)) is not None:
             words.append(f"--hypothesis {_as_option(asked)}")
+        if self.name:
+            words.append(f'--outcome "{self.name}"')
         return f"python -m replicate check estimate {' '.join(words)}"
 
     @property
@@ -119,11 +126,11 @@ def model_free(belief: Belief, check: ModelCheck) -> ModelFree:
     prior, unit = belief.prior, float(check.unit)
     origin = quantity_of(belief.model, belief.parameter).origin
     summary = check.summary._replace(value=check.summary.value - origin)
-    as_odds = belief.u_ratio.coordinate == Logit()
+    as_odds, name = belief.u_ratio.coordinate == Logit(), ""
     if as_odds:
-        summary = summary.of_odds()
+        summary, name = summary.of_odds(), "the odds"
     elif belief.u_ratio.coordinate.low == 0 and not summary.log:
-        summary = summary.of_log()
+        summary, name = summary.of_log(), "the rate"
     if not 0 < summary.se < math.inf:
         raise ArithmeticError(
             "a group has no events or its values do not vary, so check the data, and compare two "
@@ -131,8 +138,10 @@ def model_free(belief: Belief, check: ModelCheck) -> ModelFree:
         )
     with suppress(ValueError):
         named = _of_odds(prior) if as_odds else priors.rounded(prior, 15, unit)
-        return ModelFree(summary, named, unit, as_odds, stands_in=False)
-    return ModelFree(summary, _stand_in(belief, summary, unit), unit, as_odds, stands_in=True)
+        return ModelFree(summary, named, unit, as_odds, stands_in=False, name=name)
+    return ModelFree(
+        summary, _stand_in(belief, summary, unit), unit, as_odds, stands_in=True, name=name
+    )
 
 
 def _of_odds(prior: Distribution) -> object:

@@ -99,7 +99,11 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
     if width := widths.overturns:
         checked = found.question.belief.model is not None and found.checks
         passes = ", and does not conflict with the data" if checked else ""
-        return f"A {_named(width, names)} overturns the evidence{passes}."
+        said = f"A {_named(width, names)} overturns the evidence{passes}."
+        if (under := widths.overturned) is None:
+            return said
+        before = words.probability(under.log_prior_probability)
+        return f"{said} It gives the hypothesis a prior probability of {before}."
     repaired = remedy.results.evidence if remedy else None
     if repaired and direction(repaired) not in (verdict.direction, "neither"):
         return (
@@ -217,13 +221,17 @@ def _prior(found: Findings) -> list[str]:
     if belief.model is None:
         return _draws(found)
     sentences = [f"Prior: {words.prior_of(belief, names)}."]
+    if (free := found.model_free) and (free.unit != 1 or free.as_odds or free.stands_in):
+        sentences.append(f"On the scale of the estimate it is {words.describe_prior(free.prior)}.")
     for part, weights in found.weights.items():
         old, new = (" and ".join(number(w, words.DIGITS) for w in each) for each in weights)
         whose = part.describe_prior(names)
         sentences.append(f"The data move the weights of the {whose} from {old} to {new}.")
-    evidence = found.verdict.answer if found.verdict else None
-    doubtful = evidence and evidence.log_ratio > 0 and evidence.strength < 0.1
-    if doubtful and isinstance(belief.model_prior, NormalGamma) and belief.choice == "mean":
+    if (
+        found.is_outshone
+        and isinstance(belief.model_prior, NormalGamma)
+        and belief.choice == "mean"
+    ):
         sentences.append(_NOT_A_T_TEST)
     return sentences
 
