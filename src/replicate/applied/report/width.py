@@ -61,7 +61,7 @@ def widths(parts: dict[Part, Widening], verdict: Verdict, threshold: float) -> W
         return replace(found, overturns=held)
     if verdict.grade in (None, "weak"):
         return found
-    reach = FARTHEST
+    reach = nearest.distance if nearest else FARTHEST  # a grade falls before the direction changes
     for bar in bars(str(verdict.grade), evidence):
         width, _ = tipping.nearest(parts, hypothesis, bar, reach, digits=4)
         if width is None or width.is_extreme:
@@ -69,5 +69,5 @@ def widths(parts: dict[Part, Widening], verdict: Verdict, threshold: float) -> W
         conflicts = bool(width.conflicts(threshold))
         if not (conflicts and nearest):  # that refuted priors move the evidence is said already
             found = replace(found, lowers=width, bar=bar, lowers_conflicts=conflicts)
-            reach = max(width.factor, 1 / width.factor)
+            reach = width.distance
     return found

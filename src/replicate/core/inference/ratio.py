@@ -145,11 +145,22 @@ class Ratio(Value, ABC):
         if not isinstance(hypothesis, Interval):
             return float(self.at_most(hypothesis))
         rest = ~hypotheses.as_set(self.coordinate, hypothesis)  # so a half-line costs one tail
-        before = float(self.prior.u_log_probability_outside(rest))
+        before = self.log_prior_probability(hypothesis)
         hypotheses.require_open(hypothesis, [before])
         return float(
             formulas.log_ratio_of_set(self.posterior.u_log_probability_outside(rest), before)
         )
+
+    def log_prior_probability(self, interval: Interval) -> float:
+        """That of an interval, which is kept, since for a contrast it takes a quadrature."""
+        if interval not in self._known_probabilities:
+            rest = ~hypotheses.as_set(self.coordinate, interval)
+            self._known_probabilities[interval] = float(self.prior.u_log_probability_outside(rest))
+        return self._known_probabilities[interval]
+
+    @cached_property
+    def _known_probabilities(self) -> dict[Interval, float]:
+        return {}
 
     def weigh_values(self, values: Real, width: Real | None) -> Evidence:
         """The evidence about each value or, given a width, about the bin centred on it."""

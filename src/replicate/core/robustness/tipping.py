@@ -31,6 +31,11 @@ class Width(NamedTuple):
         return None
 
     @property
+    def distance(self) -> float:
+        """How many times as wide, or as narrow, it is."""
+        return max(self.factor, 1 / self.factor)
+
+    @property
     def varied(self) -> tuple[object, ...]:
         """The widened prior or, in a comparison, that of each group that was widened."""
         prior, part = self.family.widened_prior(self.factor), self.family.part
@@ -65,8 +70,8 @@ def nearest(
     best, searches = None, {}
     for part, family in parts.items():
         searches[part] = found = family.search(hypothesis, bar, reach, digits)
-        if found.factor and (distance := max(found.factor, 1 / found.factor)) <= reach:
-            best, reach = Width(family, found.factor), distance * (1 - 1e-6)
+        if found.factor and (width := Width(family, found.factor)).distance <= reach:
+            best, reach = width, width.distance * (1 - 1e-6)
     return best, searches
 
 

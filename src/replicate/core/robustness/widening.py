@@ -339,7 +339,7 @@ def _margin(ratio: Ratio, log_ratio: float, value: float | Interval, bar: Bar) -
     """A hypothesis's log ratio, less that at which it would just reach the bar."""
     log_before: Real = -np.inf
     if isinstance(value, Interval) and bar != DIRECTION:
-        log_before = ratio.prior.u_log_probability(hypotheses.as_set(ratio.coordinate, value))
+        log_before = ratio.log_prior_probability(value)
     return log_ratio - float(bar.log_ratio(log_before))
 
 
