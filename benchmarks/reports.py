@@ -45,6 +45,22 @@ def races():
     rng = np.random.default_rng()
     for name, plan in plans(rng).items():
         yield Race(f"A plan: {name}", plan, import_scipy, 1 / 3, None)
+    arms = rb.TwoGroups(*(rb.Bernoulli(300, rng.binomial(300, p)) for p in (0.1, 0.17)))
+    hard = {
+        "logit-normal priors, no difference": (arms, (stats.johnsonsb(1, 0.7),) * 2, 0),
+        "logit-normal priors, one-sided": (
+            arms,
+            (stats.johnsonsb(1, 0.7),) * 2,
+            rb.Interval(high=0),
+        ),
+        "a t test on the wrong side of its prior": (
+            rb.TTest(60, 60, t=rng.uniform(-4, -3)),
+            rb.truncate(stats.cauchy(0, 0.707), lb=0),
+            0,
+        ),
+    }
+    for name, case in hard.items():
+        yield Race(f"A report: {name}", partial(report, *case, {}), import_scipy, 1, None)
     cases = sorted(
         (realistic(rng) for _ in range(100)), key=lambda c: timed(partial(report, *c))[0]
     )

@@ -8,6 +8,7 @@ from scipy import optimize, stats
 import replicate as rb
 from benchmarks.numerical import quad
 from benchmarks.timing import Race
+from replicate.core.display import counted
 
 CAUCHY, KEYS = (
     stats.cauchy(0, 0.707),
@@ -70,12 +71,13 @@ def races():
     )
 
     delta = rng.uniform(0.3, 0.6)
-    yield Race(
-        "t test, sample size",
-        lambda: rb.sample_size(lambda n: rb.TTest(n=n, n2=n), CAUCHY, 0, delta).n,
-        lambda: sample_size(delta),
-        5,
-    )
+    for groups, design in (1, rb.TTest), (2, lambda n: rb.TTest(n=n, n2=n)):
+        yield Race(
+            f"t test, sample size for {counted(groups, 'group')}",
+            lambda design=design: rb.sample_size(design, CAUCHY, 0, delta).n,
+            lambda groups=groups: sample_size(delta, groups),
+            5,
+        )
 
 
 def ours(model, prior, value):
@@ -202,21 +204,22 @@ def coefficient(value, se, df):
     return likelihood.pdf(0) / m, strength, mean, *ends, 1 - inside
 
 
-def sample_size(delta):
+def sample_size(delta, groups):
     """By bisection. It is told that the Bayes factor is symmetric, and one integral."""
 
     def meets(n):
-        df = 2 * n - 2
+        df = groups * (n - 1)
 
         def log_factor(t):
             def integrand(g):
-                spread = (1 + n / 2 * 0.707**2 * g) ** 0.5
+                spread = (1 + n / groups * 0.707**2 * g) ** 0.5
                 return stats.t.pdf(t, df, 0, spread) * stats.invgamma.pdf(g, 0.5, scale=0.5)
 
             return np.log(quad(integrand, 0, np.inf) / stats.t.pdf(t, df))
 
         t = optimize.brentq(log_factor, 0, 6, xtol=1e-8)
-        in_favour = np.diff(np.nan_to_num(stats.nct.cdf([-t, t], df, delta * (n / 2) ** 0.5)))[0]
+        shift = delta * (n / groups) ** 0.5
+        in_favour = np.diff(np.nan_to_num(stats.nct.cdf([-t, t], df, shift)))[0]
         return 2 * stats.t.sf(t, df) <= 0.05 and in_favour <= 0.1
 
     failing, passing = 2, 1024

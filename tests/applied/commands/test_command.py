@@ -207,7 +207,7 @@ ROBUST = rb.Mixture([stats.beta(3, 4), FLAT], [0.8, 0.2])
         (
             "t-test --column after --minus before --prior cauchy(0,1)",
             lambda: rb.TTest.from_sample([1, 4, 2.5, -1, 0.5]).update(CAUCHY),
-            "left out 1 row with a missing cell. Each value is 'after' less 'before'",
+            "left out 1 row with a missing cell (1 in 'before'). Each value is 'after' less",
         ),
         (
             "t-test --column after --by arm --groups placebo drug --prior cauchy(0,1)",
@@ -263,7 +263,7 @@ def test_hypotheses(text, expected):
 def test_plan(check, tmp_path):
     command = "bernoulli --prior beta(2,8) --hypothesis 0.15 --delta 0.07"
     assert check(f"{command} --plot plan.svg", "plan").startswith("The study needs 493 values.")
-    assert "From a size of 493" in (tmp_path / "plan.svg").read_text(encoding="utf-8")
+    assert "At a size of 493" in (tmp_path / "plan.svg").read_text(encoding="utf-8")
     command = "t-test --two-groups --prior cauchy(0,0.70710678) --hypothesis 0 --delta 0.5"
     assert (
         json.loads(check(f"{command} --cutoff 0.16666667 --in-favour 0.05 --json", "plan"))["n"]
@@ -329,7 +329,7 @@ def test_a_figure_leaves_out_the_widths_at_which_there_is_no_ratio(check, tmp_pa
             "plan bernoulli --prior beta(1,1) --hypothesis 0 --delta .1 --baseline .2",
             "--two-groups",
         ),
-        ("plan t-test --prior cauchy(0,1) --hypothesis >0 --delta 0.5", "higher probability"),
+        ("plan t-test --prior cauchy(0,1) --hypothesis >0 --delta 0.5", "--probability auto"),
         ("check t-test --prior cauchy(0,1) --data x.csv --by id --groups 1 2 3", "one pair"),
     ],
 )
@@ -377,3 +377,13 @@ def test_a_prior_typed_as_others_write_it_gets_what_to_type(check, capsys, comma
     assert meant in capsys.readouterr().err
     numbers = json.loads(check(f"{command.rpartition(' ')[0]} '{meant}' --json"))
     assert numbers["ratio"] == pytest.approx(ratio, abs=1e-3)
+
+
+def test_pairs_and_summarised_groups_are_named(check):
+    pairs = (
+        "t-test --data trial.csv --column after --minus before --prior cauchy(0,1) --hypothesis 0"
+    )
+    said = " ".join(check(f"{pairs} --outcome pain").split())
+    assert "standardised mean of the difference in pain (after less before)" in said
+    arms = "bernoulli --n 20 30 --successes 5 9 --prior beta(1,1) --groups oral drip"
+    assert "5 of 20 (25%) in the oral group" in " ".join(check(arms).split())

@@ -287,3 +287,24 @@ def test_every_statement_of_a_report_holds(kind, case):
                 assert sign * log_ratio(widened(part, factor)) > -1e-6
     if numbers.get("repaired_direction", numbers["direction"]) != numbers["direction"]:
         assert "overturns the evidence, and does not conflict" in said
+
+
+def test_a_large_bayes_factor_with_a_weak_grade_is_explained():
+    report = rb.assess(rb.Bernoulli(60, 9), stats.beta(30, 30), rb.Interval(low=0.3))
+    before, after = stats.beta.sf(0.3, [30, 39], [30, 81])
+    assert f"move its probability only from {before:.3g} to {after:.3g}" in text(report)
+
+
+def test_the_figure_shows_a_tiny_tail_and_keeps_its_legends_clear():
+    figure = rb.assess(rb.Bernoulli(18, 11), stats.beta(3, 44), rb.Interval(low=0.3)).plot(Figure())
+    figure.draw_without_rendering()
+    belief, check, widths = figure.axes
+    tail = check.containers[1][0].get_window_extent()
+    assert tail.y1 - check.bbox.y0 > 0.1 * check.bbox.height
+    for panel in *belief.child_axes, check, widths:
+        assert not any(patch.get_hatch() for patch in panel.patches)
+        curves = [line for line in panel.lines if line.get_clip_on()]
+        assert (
+            max(line.get_clip_box().y1 for line in curves)
+            <= panel.get_legend().get_window_extent().y0 + 2
+        )

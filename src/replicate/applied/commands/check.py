@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         belief = compare(belief, other[0], by.replace("-", "_") if by else "difference", names)
     elif by and "groups" not in source.keys:
         raise ValueError("--compare needs two groups: add --by COLUMN, or two of each statistic")
-    outcome = arguments.outcome or data.outcome(arguments, source.keys.get("column"))
+    outcome = data.outcome(arguments, source.keys.get("column"))
     settings = given(arguments, *SETTINGS)
     report = assess(belief, hypothesis=hypothesis, outcome=outcome, names=names, **settings)
     report = replace(report, source=source)

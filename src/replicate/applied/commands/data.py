@@ -59,7 +59,11 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Source]:
     """One model, or two to compare, and what was read to make them."""
     entry = MODELS[arguments.model]
     if arguments.data is None:
-        return _from_statistics(arguments, entry), Source("", {})
+        summarised = _from_statistics(arguments, entry)
+        names = getattr(arguments, "groups", None)
+        if names and (len(names) != 2 or len(summarised) + len(given(arguments, "n2")) != 2):
+            raise ValueError("without --data, --groups names two groups: give both, and their data")
+        return summarised, Source("", given(arguments, "groups"))
     if summary := given(arguments, *entry.statistics, *entry.summary_options):
         raise ValueError(f"--{next(iter(summary))} and --data both give the data: use one of them")
     options = given(arguments, *FILE_OPTIONS)
@@ -83,7 +87,9 @@ def _from_statistics(arguments: argparse.Namespace, entry: Entry) -> list[BaseMo
         *entry.columns,
         *(name.replace("-", "_") for name in entry.file_options),
     ]
-    if stray := given(arguments, *(name for name in for_a_file if name not in entry.totals)):
+    if stray := given(
+        arguments, *(name for name in for_a_file if name not in (*entry.totals, "groups"))
+    ):
         raise ValueError(
             f"--{next(iter(stray)).replace('_', '-')} describes a file: add --data FILE"
         )
@@ -161,6 +167,10 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
 def outcome(arguments: argparse.Namespace, column: str | None) -> str:
     """What the file's values measure or count, from the names that the user gave."""
     named = given(arguments, "minus", "with", "success", "exposure") if column else {}
+    if arguments.outcome and "minus" in named:
+        return f"the difference in {arguments.outcome} ({column} less {named['minus']})"
+    if arguments.outcome:
+        return str(arguments.outcome)
     if "exposure" in named:
         return f"{column} per unit of {' '.join(named['exposure'])}"
     if success := named.pop("success", None):

@@ -43,7 +43,11 @@ class Quantity:
     @property
     def name(self) -> str:
         """Such as "the difference in the mean of gain (drug less placebo)"."""
-        return "the effect size in standard deviations" if self.standardised else self.in_own_units
+        if not self.standardised:
+            return self.in_own_units
+        if self.outcome and not self.origin:
+            return f"the standardised {self.in_own_units.removeprefix('the ')}"
+        return "the effect size in standard deviations"
 
     @property
     def no_effect(self) -> float | None:

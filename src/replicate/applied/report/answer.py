@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from replicate.applied.report import phrases, words
 from replicate.applied.report.findings import Findings
-from replicate.applied.report.verdict import Verdict, direction, grade
+from replicate.applied.report.verdict import CLEAR, Verdict, direction, grade
 from replicate.core.display import from_log, percent, show
 from replicate.core.inference.conflict import THRESHOLD
 from replicate.core.inference.parts import group_called
@@ -48,22 +48,22 @@ def _misfit(found: Findings) -> list[str]:
         prior = ", under a prior of the same centre and spread" if free.stands_in else ""
         _, se, df, log = free.summary
         scale = " on the log odds scale" if free.as_odds else " on the log scale" if log else ""
+        kind = "Welch's" if found.question.quantity.standardised else "a robust"
         freedom = f", with {df:.3g} degrees of freedom" if df < math.inf else ""
         sentences.append(
-            "The results therefore rest on a robust standard error "
+            f"The results therefore rest on {kind} standard error "
             f"({show(se, digits=words.DIGITS)}{scale}{freedom}){prior}."
         )
     return sentences
 
 
 def _estimate(found: Findings) -> list[str]:
-    if found.posterior is None:
+    if (values := found.in_own_units) is None:
         return []
-    quantity, values = found.question.quantity, list(found.posterior)
-    if free := found.model_free:
+    quantity = found.question.quantity
+    if found.model_free:
         quantity = replace(quantity, standardised=False)
-        values = [float(free.in_own_units(each)) + quantity.origin for each in values]
-    discrete, width = found.question.belief.discrete, values[2] - values[1]
+    discrete, width = found.question.belief.discrete, values.high - values.low
     median, low, high = (
         f"{each:.15g}" if discrete else show(each, width, words.DIGITS) for each in values
     )
@@ -97,8 +97,17 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         lowers = verdict.grade != grade(evidence) and (
             direction(other) != verdict.direction or grade(other) == verdict.grade
         )
-        effect = ", which sets that grade" if lowers else ""
+        effect = f", so the grade is {verdict.grade} and not {grade(evidence)}" if lowers else ""
         sentences.append(f"Without {name}, {words.in_brief(other)}{effect}.")
+    is_large = abs(float(evidence.log_bayes_factor)) >= CLEAR
+    if isinstance(hypothesis, Interval) and is_large and grade(evidence) == "weak":
+        before, after = map(
+            words.probability, (evidence.log_prior_probability, evidence.log_strength)
+        )
+        sentences.append(
+            f"The grade is no higher because the data move its probability only from {before} to "
+            f"{after}."
+        )
     if found.is_outshone:
         sentences.append(
             "So low a strength shows that other values are far better supported, as can happen "

@@ -107,6 +107,14 @@ class Findings:
         return free.belief, None if hypothesis is None else free.on_its_scale(hypothesis)
 
     @property
+    def in_own_units(self) -> estimates.Posterior | None:
+        """The posterior, taken back from any model-free scale to the units of the data."""
+        if self.posterior is None or (free := self.model_free) is None:
+            return self.posterior
+        origin = self.question.quantity.origin
+        return estimates.Posterior(*(float(free.in_own_units(x)) + origin for x in self.posterior))
+
+    @property
     def failing(self) -> list[Part]:
         """The parts of the prior that conflict with the data."""
         return failing(self.checks, self.question.threshold)

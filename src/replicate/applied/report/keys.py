@@ -72,6 +72,11 @@ def _model_check(found: Findings) -> Keys:
     if free := found.model_free:
         asked = found.question.hypothesis
         named |= {"model_free_call": free.call(asked), "model_free_command": free.command(asked)}
+        if posterior := found.in_own_units:
+            named["model_free_median"] = posterior.median
+            named["model_free_interval"] = [posterior.low, posterior.high]
+        for own in found.checks.values():
+            named["log_model_free_tail_probability"] = own.log_tail_probability
     return named
 
 

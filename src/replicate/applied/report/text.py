@@ -159,6 +159,8 @@ def _way_on(found: Findings, at_command: bool) -> Section:
         asked = found.question.hypothesis
         call = free.command(asked) if at_command else free.call(asked)
         scale = ", on the scale of the odds" if free.as_odds else ""
+        if found.verdict and found.verdict.outlier:
+            scale += ", with every value kept"
         return Section("", [f"For the whole report on that analysis{scale}, run:", Verbatim(call)])
     heading = "What to do about the conflict"
     if found.remedy:

@@ -236,7 +236,8 @@ class Widening(Value):
         A ratio that only tends to 1, as at the centre of a shrinking prior, has not changed it.
         """
         margin = self._margin_at_most(value, bar, factors)
-        return -float(np.sign(start)) * margin - self.belief.u_ratio.neutral
+        noise = self.belief.u_ratio.neutral if bar == DIRECTION else 0.0
+        return -float(np.sign(start)) * margin - noise
 
     def _nearest(
         self,

@@ -24,7 +24,7 @@ NO_MATCH = -1.0  # for another column of the row, or another row of the footer, 
 FOOTER = 8  # rows, at most
 
 
-class Statistic(NamedTuple):
+class Aggregate(NamedTuple):
     """What a summary row may hold, and the words that name it in a few languages."""
 
     name: str
@@ -32,15 +32,15 @@ class Statistic(NamedTuple):
     words: str
 
 
-SUM = Statistic("sum", np.sum, "(sub)?tota.*|sum.*|somm.*|gesamt.*|all|overall|both|合計|итого")
+SUM = Aggregate("sum", np.sum, "(sub)?tota.*|sum.*|somm.*|gesamt.*|all|overall|both|合計|итого")
 STATISTICS = [
     SUM,
-    Statistic("mean", np.mean, "mean|average|avg|overall|mittel.*|moyenne|m[eé]dia"),
-    Statistic("standard deviation", lambda x: np.std(x, ddof=1), "sd|s.d|st.?dev|std|standard"),
-    Statistic("median", np.median, "m[eé]dian.?|mdn"),
-    Statistic("number", len, "n|count|number|anzahl"),
-    Statistic("least", np.min, "min|minimum|lowest"),
-    Statistic("greatest", np.max, "max|maximum|highest"),
+    Aggregate("mean", np.mean, "mean|average|avg|overall|mittel.*|moyenne|m[eé]dia"),
+    Aggregate("standard deviation", lambda x: np.std(x, ddof=1), "sd|s.d|st.?dev|std|standard"),
+    Aggregate("median", np.median, "m[eé]dian.?|mdn"),
+    Aggregate("number", len, "n|count|number|anzahl"),
+    Aggregate("least", np.min, "min|minimum|lowest"),
+    Aggregate("greatest", np.max, "max|maximum|highest"),
 ]
 
 
@@ -88,7 +88,7 @@ class _Sheet:
         gaps = [i + 1 for i, row in rows.items() if not any(row.cells) and i + 1 in known]
         return cls(known, columns, index, groups, gaps)
 
-    def suspects(self) -> Iterator[tuple[float, int, Statistic]]:
+    def suspects(self) -> Iterator[tuple[float, int, Aggregate]]:
         """The weight of each row as a total of the rows by it, and as the start of a footer."""
         places, size = list(self.rows), len(self.columns[self.index])
         for order, place in enumerate(places):
@@ -109,8 +109,8 @@ class _Sheet:
                     yield weight + by_place, place, statistic
 
     def _weigh(
-        self, place: int, others: slice, statistics: list[Statistic]
-    ) -> tuple[float, Statistic]:
+        self, place: int, others: slice, statistics: list[Aggregate]
+    ) -> tuple[float, Aggregate]:
         """The best case for a row as a summary of some others, of the file or of its own group."""
         known = ~np.isnan(self.columns[self.index])
         scopes = [known, *(group for group in self.groups if group[place] and self.groups[1:])]
@@ -123,7 +123,7 @@ class _Sheet:
                     best = (weight, statistic) if weight > best[0] else best
         return best
 
-    def _arithmetic(self, place: int, others: slice, scope: Mask, statistic: Statistic) -> float:
+    def _arithmetic(self, place: int, others: slice, scope: Mask, statistic: Aggregate) -> float:
         """The chosen column must match. Every other numeric column adds to that or takes away."""
         total = 0.0
         for index, column in self.columns.items():
@@ -135,7 +135,7 @@ class _Sheet:
                 total += NO_MATCH if weight is None else weight
         return total
 
-    def _label(self, place: int, statistic: Statistic) -> float:
+    def _label(self, place: int, statistic: Aggregate) -> float:
         if any(re.fullmatch(statistic.words, word) for word in self._own_words(place)):
             return NAMED + len(self.columns)
         return UNLIKE if self._is_unlike(place) else 0.0
@@ -164,7 +164,7 @@ class _Sheet:
         return bool(abs(values[place]) > 3 * np.nanmax(np.abs(values[1 : HEAD // 2]), initial=0))
 
 
-def _coincidence(value: float, text: str, others: Floats, statistic: Statistic) -> float | None:
+def _coincidence(value: float, text: str, others: Floats, statistic: Aggregate) -> float | None:
     """If a value is a statistic of others, minus the log of an honest value's chance to be so."""
     others = others[~np.isnan(others)]
     if len(others) < 2:
