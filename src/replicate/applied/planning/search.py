@@ -88,14 +88,14 @@ def find(sizes: Sizes, targets: Array) -> tuple[int, int, int]:
     A bias that falls with the size must keep its target from n on. The type I error of an interval
     does not fall, so it need hold only at n itself.
     """
+    falling = targets
     if isinstance(sizes.question.hypothesis, Interval):
         targets = np.minimum(targets * (1 + SLACK), 1)
-        n, checked_to = _holding_from(sizes, np.array([targets[0], 1.0]))
-        if sizes.misses(n, targets):
-            n = _within_type_one(sizes, targets, n)
-    else:
-        n, checked_to = _holding_from(sizes, targets)
-    return n, _smallest(sizes, targets, n), max(n, checked_to)
+        falling = np.array([targets[0], 1.0])
+    n, checked_to = _holding_from(sizes, falling)
+    if sizes.misses(n, targets):
+        n = _within_type_one(sizes, targets, n)
+    return n, _smallest(sizes, targets, falling, n), max(n, checked_to)
 
 
 def _holding_from(sizes: Sizes, targets: Array) -> tuple[int, int]:
@@ -144,7 +144,7 @@ def _first_meeting(sizes: Sizes, targets: Array, candidates: list[int]) -> int |
     return next((n for n in candidates if not sizes.misses(n, targets)), None)
 
 
-def _smallest(sizes: Sizes, targets: Array, n: int) -> int:
+def _smallest(sizes: Sizes, targets: Array, falling: Array, n: int) -> int:
     """The least size that meets both targets, among the teeth of the saw below n."""
     if (step := sizes.step(n)) is None:
         return n
@@ -153,7 +153,7 @@ def _smallest(sizes: Sizes, targets: Array, n: int) -> int:
         return _first_meeting(sizes, targets, list(reversed(below))) or n
     smallest, misses = n, 0
     for each in below[:NEARBY]:
-        misses = misses + 1 if sizes.at(each)[0] > targets[0] else 0
+        misses = misses + 1 if sizes.misses(each, falling) else 0
         smallest = smallest if sizes.misses(each, targets) else each
         if misses == 5:
             break
