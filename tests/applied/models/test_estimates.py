@@ -193,7 +193,7 @@ def test_a_fits_table_agrees_with_quadrature(name):
         if row.tipping_point > 0:
             assert model.update(stats.t(4, 0, 0.8 * row.tipping_point)).ratio(0) == pytest.approx(1)
         assert row.hypothesis.endswith(f"{key} = 0")
-        assert row.reason == "" or row.reason.startswith("without the assumed spread")
+        assert row.reason == "" or row.reason.startswith("without the assumption that")
 
 
 RARE = np.c_[X, np.arange(80) < 5]

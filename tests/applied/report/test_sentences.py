@@ -141,11 +141,14 @@ def test_a_one_sided_hypothesis_is_set_beside_no_effect():
     report = rb.assess(model, CAUCHY, rb.Interval(low=0))
     assert report["bayes_factor_against_boundary"] == pytest.approx(3.782747, rel=1e-6)
     assert (
-        "Bayes factor 46.1). The data favour an effect in that direction over none by a Bayes "
-        "factor of 3.78" in text(report)
+        "Bayes factor 46.1). The data favour an effect in that direction over the hypothesis of no "
+        "effect by a Bayes factor of 3.78" in text(report)
     )
     other_way = text(rb.assess(model, CAUCHY, rb.Interval(high=0)))
-    assert "an effect in the other direction over none by a Bayes factor of 3.78" in other_way
+    assert (
+        "the other direction over the hypothesis of no effect by a Bayes factor of 3.78"
+        in other_way
+    )
 
 
 def test_a_vague_priors_verdict_is_qualified_by_its_strength():
@@ -221,7 +224,7 @@ def test_a_direction_is_not_mistaken_for_a_difference():
     assert "If there is a difference at all, there is strong evidence" in text(report)
     assert "higher in group 0 than in group 1" in text(report)
     assert (
-        "But the data favour no difference over one in that direction, by a Bayes factor of 28.2"
+        "of no difference over a difference in that direction, by a Bayes factor of 28.2"
         in text(report)
     )
     assert "beta(" not in text(report)
@@ -292,7 +295,7 @@ def test_every_statement_of_a_report_holds(kind, case):
 def test_a_large_bayes_factor_with_a_weak_grade_is_explained():
     report = rb.assess(rb.Bernoulli(60, 9), stats.beta(30, 30), rb.Interval(low=0.3))
     before, after = stats.beta.sf(0.3, [30, 39], [30, 81])
-    assert f"move its probability only from {before:.3g} to {after:.3g}" in text(report)
+    assert f"of the hypothesis just from {before:.3g} to {after:.3g}" in text(report)
 
 
 def test_the_figure_shows_a_tiny_tail_and_keeps_its_legends_clear():

@@ -62,7 +62,10 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Source]:
         summarised = _from_statistics(arguments, entry)
         names = getattr(arguments, "groups", None)
         if names and (len(names) != 2 or len(summarised) + len(given(arguments, "n2")) != 2):
-            raise ValueError("without --data, --groups names two groups: give both, and their data")
+            raise ValueError(
+                "--groups names two groups that each have their own statistics, or "
+                "needs --data FILE: for one estimate, name the groups in --outcome"
+            )
         return summarised, Source("", given(arguments, "groups"))
     if summary := given(arguments, *entry.statistics, *entry.summary_options):
         raise ValueError(f"--{next(iter(summary))} and --data both give the data: use one of them")

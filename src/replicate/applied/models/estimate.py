@@ -12,7 +12,7 @@ from replicate.applied.models.quantity import Described, Quantity
 from replicate.applied.models.spread import ModelCheck
 from replicate.applied.models.summary import Summary
 from replicate.core import arguments, display
-from replicate.core.display import show, span
+from replicate.core.display import show
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.compound import Convolution
 from replicate.core.distributions.families import Gaussian, Normal, StudentT
@@ -192,15 +192,9 @@ class Estimate(SamplingModel, Described):
     def describe(self) -> str:
         """The data in words."""
         value = show(float(self.mle), np.inf if self.log else 4 * self.se, 3)
-        if self.log:
-            reach = self.se * stats.t.isf(0.025, self.df)
-            low, high = np.exp(self.observed + np.array([-reach, reach]))
-            ends = span(low, high, digits=3)
-            return f"an estimate of {value} (95% confidence interval {ends})"
-        freedom = f" on {self.df:.4g} degrees of freedom" if self.df < np.inf else ""
-        return (
-            f"an estimate of {value}, with a standard error of {show(self.se, digits=3)}{freedom}"
-        )
+        scale = " on the log scale" if self.log else ""
+        freedom = f", with {self.df:.4g} degrees of freedom" if self.df < np.inf else ""
+        return f"an estimate of {value} (standard error {show(self.se, digits=3)}{scale}{freedom})"
 
     def _predictive(self, prior: Distribution) -> Distribution:
         prior = on(self.coordinate_under(None), prior)

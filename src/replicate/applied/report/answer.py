@@ -45,7 +45,9 @@ def _misfit(found: Findings) -> list[str]:
         f"{words.misfit(check, found.question.quantity)} ({words.model_tail(check)})."
     ]
     if free := found.model_free:
-        prior = ", under a prior of the same centre and spread" if free.stands_in else ""
+        prior = (
+            ", and a prior matched in centre and spread to the one given" if free.stands_in else ""
+        )
         _, se, df, log = free.summary
         scale = " on the log odds scale" if free.as_odds else " on the log scale" if log else ""
         kind = "Welch's" if found.question.quantity.standardised else "a robust"
@@ -97,7 +99,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         lowers = verdict.grade != grade(evidence) and (
             direction(other) != verdict.direction or grade(other) == verdict.grade
         )
-        effect = f", so the grade is {verdict.grade} and not {grade(evidence)}" if lowers else ""
+        effect = f", so the evidence is rated {verdict.grade}" if lowers else ""
         sentences.append(f"Without {name}, {words.in_brief(other)}{effect}.")
     is_large = abs(float(evidence.log_bayes_factor)) >= CLEAR
     if isinstance(hypothesis, Interval) and is_large and grade(evidence) == "weak":
@@ -105,8 +107,8 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
             words.probability, (evidence.log_prior_probability, evidence.log_strength)
         )
         sentences.append(
-            f"The grade is no higher because the data move its probability only from {before} to "
-            f"{after}."
+            "The evidence is rated only weak because the data move the probability of the "
+            f"hypothesis just from {before} to {after}."
         )
     if found.is_outshone:
         sentences.append(
@@ -129,17 +131,14 @@ def _with_boundary(found: Findings, claim: str) -> list[str]:
     if boundary is None or not found.is_about_a_sign:
         return [words.sentence(claim)]
     noun = "difference" if quantity.contrast else "effect"
-    some, log_factor = (
-        f"{'a' if quantity.contrast else 'an'} {noun}",
-        boundary.log_factor_of_favoured,
-    )
-    side = "that" if boundary.log_factor == log_factor else "the other"
-    size = words.factor(abs(log_factor))
-    if not found.needs_an_effect:
-        rest = f"The data favour {some} in {side} direction over none by a Bayes factor of {size}."
-        return [words.sentence(claim), rest]
-    rest = f"the data favour no {noun} over one in {side} direction, by a Bayes factor of {size}"
-    return [f"If there is {some} at all, {claim}.", f"But {rest}."]
+    some = "a difference" if quantity.contrast else "an effect"
+    side = "that" if boundary.log_factor == boundary.log_factor_of_favoured else "the other"
+    none, sided = f"the hypothesis of no {noun}", f"{some} in {side} direction"
+    size = f"a Bayes factor of {words.factor(abs(boundary.log_factor_of_favoured))}"
+    if found.needs_an_effect:
+        rest = f"But the data favour {none} over {sided}, by {size}."
+        return [f"If there is {some} at all, {claim}.", rest]
+    return [words.sentence(claim), f"The data favour {sided} over {none} by {size}."]
 
 
 def _conflict(found: Findings) -> str:

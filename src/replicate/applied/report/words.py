@@ -108,9 +108,9 @@ def second_analyses(verdict: Verdict, question: Inquiry) -> dict[str, Evidence]:
     if model and verdict.evidence and verdict.model_free:
         named[f"the assumption that {model.assumption}"] = verdict.model_free
     if (outlier := verdict.outlier) and verdict.without_outlier:
-        name = f"the value {show(outlier.value)}"
+        name = f"the outlying value {show(outlier.value)}"
         if isinstance(model, Correlation) and outlier.beside is not None:
-            name = f"the pair ({show(outlier.value)}, {show(outlier.beside)})"
+            name = f"the outlying pair ({show(outlier.value)}, {show(outlier.beside)})"
         if outlier.group is not None:
             name += f" in {group_called(names[outlier.group])}"
         named[name] = verdict.without_outlier

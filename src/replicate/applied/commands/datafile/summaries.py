@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -136,28 +137,38 @@ class _Sheet:
         return total
 
     def _label(self, place: int, statistic: Aggregate) -> float:
-        if any(re.fullmatch(statistic.words, word) for word in self._own_words(place)):
+        own = [mark for mark in self._new_marks[place] if isinstance(mark, str)]
+        if any(re.fullmatch(statistic.words, word) for word in own):
             return NAMED + len(self.columns)
         return UNLIKE if self._is_unlike(place) else 0.0
 
-    def _own_words(self, place: int) -> set[str]:
-        """The words of a row's labels that none of the first half of the rows has."""
-        early = [row for i, row in list(self.rows.items())[: len(self.rows) // 2] if i != place]
-        return _words(self.rows[place]).difference(*map(_words, early))
-
     def _is_unlike(self, place: int) -> bool:
-        """Whether it has words or nothing, where the first rows have numbers or codes."""
-        rows = [row for i, row in self.rows.items() if i != place][: max(len(self.rows) // 2, 2)]
-        for column, cell in enumerate(self.rows[place].cells):
-            forms = Counter(_form(cell_at(row, column)) for row in rows)
-            if column == 0 and not cell and not forms["blank"]:
-                return True
-            if _form(cell) == "words" and forms.keys() <= {"number", "code"}:
-                return True
-        return False
+        """Whether it has words where the first rows have none, or no label where they all have."""
+        new, width = self._new_marks[place], len(self.rows[place].cells)
+        filled = [column for column in range(width) if not self._early_marks[column, "blank"]]
+        return (0, "blank") in new or any((column, "words") in new for column in filled)
+
+    @cached_property
+    def _early(self) -> list[int]:
+        """The first half of the rows, which show what an ordinary one is like."""
+        return list(self.rows)[: max(len(self.rows) // 2, 2)]
+
+    @cached_property
+    def _early_marks(self) -> Counter[object]:
+        return Counter(mark for place in self._early for mark in _marks(self.rows[place]))
+
+    @cached_property
+    def _new_marks(self) -> dict[int, set[object]]:
+        """For each row, the marks that no other early row has."""
+        return {
+            place: {
+                mark for mark in _marks(row) if self._early_marks[mark] == (place in self._early)
+            }
+            for place, row in self.rows.items()
+        }
 
     def _is_odd(self, place: int) -> bool:
-        return self._is_unlike(place) or any(self._label(place, each) for each in STATISTICS)
+        return any(self._label(place, each) for each in STATISTICS)
 
     def _is_large(self, place: int) -> bool:
         values = self.columns[self.index]
@@ -183,16 +194,17 @@ def _coincidence(value: float, text: str, others: Floats, statistic: Aggregate) 
     return -math.log(max(float(-np.diff(special.stdtr(df, -ends))[0]), 1e-300))
 
 
+def _marks(row: Row) -> set[object]:
+    """What tells one row's labels from another's: their words, and the form of each column."""
+    return {*_words(row), *enumerate(map(_form, row.cells))}
+
+
 def _words(row: Row) -> set[str]:
     """The first word of each cell, and the second, as in "Grand total"."""
-    cells = (re.findall(r"[^\W\d]+(?:\.\w+)?|\d+", fold(cell)) for cell in row.cells)
-    return {
-        word
-        for words in cells
-        if len(words) < 5
-        for word in words[:2]
-        if len(words[0]) > 1 or not words[1:]
-    }
+    labels = (re.findall(r"[^\W\d]+(?:\.\w+)?|\d+", fold(cell)) for cell in row.cells)
+    # A letter beside a number is a code, such as N12; and a long cell is a note.
+    short = [words for words in labels if len(words) == 1 or (1 < len(words) < 5 and words[0][1:])]
+    return {word for words in short for word in words[:2]}
 
 
 def _form(cell: str) -> str:
