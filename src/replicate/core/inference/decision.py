@@ -31,6 +31,8 @@ class Bar:
         """The log relative belief ratio at which a hypothesis just reaches it."""
         if self.probability is not None:
             return np.log(self.probability) - log_prior_probability
+        if self.cutoff != 1 and np.any(log_prior_probability > -1e-7):
+            raise ValueError("the prior all but settles the hypothesis: widen it, or move an end")
         return math.log(self.cutoff) - np.log1p((self.cutoff - 1) * np.exp(log_prior_probability))
 
 
