@@ -21,8 +21,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+class Terminated(KeyboardInterrupt):
+    """Python exits by a signal if a plain KeyboardInterrupt has passed through any `exec`."""
+
+
+def _terminate(*_: object) -> None:
+    raise Terminated
+
+
 def run(arguments: argparse.Namespace) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _terminate)
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the notebooks already share the cores
     try:
         _reproduce(arguments.out.expanduser())
