@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from replicate.applied.draws.estimate import Z
 from replicate.applied.report import phrases, words
 from replicate.applied.report.findings import Findings
 from replicate.applied.report.verdict import CLEAR, Verdict, direction, grade
@@ -158,7 +159,7 @@ def _conflict(found: Findings) -> str:
     level = "" if threshold == THRESHOLD else f"; threshold {threshold:g}"
     numbers = f"(tail {noun} {' and '.join(tails)}{level})"
     for check in checks.values():
-        if abs(float(check.tail_probability) - threshold) < 1.96 * check.error:
+        if abs(float(check.tail_probability) - threshold) < Z * check.error:
             return (
                 f"With a Monte Carlo error of {check.error:.2g}, the draws do not settle whether "
                 f"the prior conflicts with the data {numbers}."

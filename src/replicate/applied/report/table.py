@@ -103,14 +103,12 @@ def _row(
     analysed, asked = found.analysed
     if found.verdict and asked is not None and tipping_points:
         search = partial(tipping.nearest, tipping.families(analysed), asked)
-        nearest, searches = found.refused.attempt("tipping point", search, ANY_REFUSAL) or (
-            None,
-            {},
-        )
-        if nearest:
-            row["tipping_point"] = nearest.factor
-        elif stopped := [each for each in searches.values() if each.obstacle]:
-            reasons.append(stopped[0].describe())
+        if searched := found.refused.attempt("tipping point", search, ANY_REFUSAL):
+            nearest, searches = searched
+            if nearest:
+                row["tipping_point"] = nearest.factor
+            elif stopped := [each for each in searches.values() if each.obstacle]:
+                reasons.append(stopped[0].describe())
     reasons += map(str, found.refused.values())
     row = {key: value for key, value in row.items() if value is not None}
     return row | {"reason": "; ".join(dict.fromkeys(reasons))}

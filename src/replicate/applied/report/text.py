@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from replicate.applied.draws.estimate import Z
 from replicate.applied.models.spread import LEVEL
 from replicate.applied.report import words
 from replicate.applied.report.answer import first_paragraph
@@ -100,9 +101,9 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
         checked = found.question.belief.model is not None and found.checks
         passes = ", and does not conflict with the data" if checked else ""
         said = f"A {_named(width, names)} overturns the evidence{passes}."
-        if (under := widths.overturned) is None:
+        if widths.log_prior_probability is None:
             return said
-        before = words.probability(under.log_prior_probability)
+        before = words.probability(widths.log_prior_probability)
         return f"{said} It gives the hypothesis a prior probability of {before}."
     repaired = remedy.results.evidence if remedy else None
     if repaired and direction(repaired) not in (verdict.direction, "neither"):
@@ -246,7 +247,7 @@ def _draws(found: Findings) -> list[str]:
     ]
     evidence = found.verdict.answer if found.verdict else None
     if evidence and (error := evidence.log_ratio_error):
-        low, high = (words.factor(evidence.log_ratio + z * error) for z in (-1.96, 1.96))
+        low, high = (words.factor(evidence.log_ratio + z * error) for z in (-Z, Z))
         sentences.append(f"The ratio's 95% Monte Carlo interval runs from {low} to {high}.")
     if count := belief.u_ratio.divergences:
         sentences.append(

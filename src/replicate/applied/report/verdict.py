@@ -8,6 +8,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 
+from replicate.applied.draws.estimate import Z
 from replicate.applied.models.outliers import Outlier, outlier
 from replicate.applied.models.quantity import quantity_of
 from replicate.applied.models.spread import ModelCheck
@@ -45,9 +46,9 @@ class Verdict:
     def answer(self) -> Evidence:
         return self.analyses[0]
 
-    def is_overturned_by(self, other: Evidence | None) -> bool:
+    def is_overturned_by(self, other: Evidence) -> bool:
         """Whether another analysis differs in direction, and one of the two is clear."""
-        if other is None or direction(other) == direction(self.answer):
+        if direction(other) == direction(self.answer):
             return False
         return max(abs(float(each.log_bayes_factor)) for each in (self.answer, other)) >= CLEAR
 
@@ -55,7 +56,7 @@ class Verdict:
     def is_within_error(self) -> bool:
         """Whether draws leave the direction open."""
         error = self.answer.log_ratio_error
-        return bool(error and abs(float(self.answer.log_ratio)) <= 1.96 * float(error))
+        return bool(error and abs(float(self.answer.log_ratio)) <= Z * float(error))
 
     @property
     def direction(self) -> str:

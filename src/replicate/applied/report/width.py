@@ -6,7 +6,7 @@ from replicate.applied.report.verdict import Verdict, bars, direction
 from replicate.core.inference import hypotheses
 from replicate.core.inference.decision import Bar
 from replicate.core.inference.parts import Part
-from replicate.core.inference.results import Evidence, Interval
+from replicate.core.inference.results import Interval
 from replicate.core.robustness import tipping
 from replicate.core.robustness.tipping import Width
 from replicate.core.robustness.widening import FARTHEST, Search, Widening
@@ -22,9 +22,9 @@ class Widths:
         The tipping point nearest 1, and whether that prior conflicts with the data.
     searches
         How far each part was tried.
-    overturns, overturned
+    overturns, log_prior_probability
         The nearest width found that overturns the evidence and that someone could hold; and for an
-        interval the evidence under it, since such a prior may all but settle the question itself.
+        interval its probability under that prior, which may all but settle the question itself.
     lowers, bar, lowers_conflicts
         Failing that, one that lowers the grade, the bar that the evidence then meets, and whether
         it conflicts.
@@ -34,7 +34,7 @@ class Widths:
     nearest_conflicts: bool | None
     searches: dict[Part, Search]
     overturns: Width | None = None
-    overturned: Evidence | None = None
+    log_prior_probability: float | None = None
     lowers: Width | None = None
     bar: Bar | None = None
     lowers_conflicts: bool = False
@@ -56,7 +56,8 @@ def widths(parts: dict[Part, Widening], verdict: Verdict, threshold: float) -> W
         held = tipping.nearest_held(parts, hypothesis, float(evidence.log_ratio), threshold)
     if held and isinstance(hypothesis, Interval):
         under = held.family.belief.refit(held.family.widened_prior(held.factor))
-        return replace(found, overturns=held, overturned=under.evidence(hypothesis))
+        log_before = under.u_ratio.log_prior_probability(hypothesis)
+        return replace(found, overturns=held, log_prior_probability=log_before)
     if held:
         return replace(found, overturns=held)
     if verdict.grade in (None, "weak"):

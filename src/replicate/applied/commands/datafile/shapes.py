@@ -29,12 +29,12 @@ def refuse_table_of_counts(cells: Cells) -> None:
     """Ask, if a column that was not named seems to say how often each row occurs."""
     table, outcomes = cells.table, cells.kind == "outcomes"
     rows = [row for row in table.head if cell_at(row, table.index["--column"])]
+    if len(rows) < 2:
+        return
     columns = {i: [fold(cell_at(row, i)) for row in rows] for i in range(table.width)}
     for index in sorted(columns.keys() - table.index.values()):
         name, numbers = cell_at(table.header, index), np.array([*map(cells.number, columns[index])])
-        if not (
-            len(rows) > 1 and all(each >= 0 and each.is_integer() for each in numbers.tolist())
-        ):
+        if not all(each >= 0 and each.is_integer() for each in numbers.tolist()):
             continue
         if numbers.max() < 2 or (np.diff(numbers) == 1).all():  # a flag, or the rows' numbers
             continue

@@ -104,17 +104,19 @@ class _Sheet:
             yield weight - (math.log(len(places)) if order else 1), place, SUM
             if footer and order > 1:
                 weight, statistic = self._weigh(place, others, STATISTICS)
-                if weight > -math.inf:
+                if -math.inf < weight < NAMED:  # in doubt, so the rest of the footer has a say
                     rest = [self._weigh(each, others, STATISTICS)[0] for each in footer[1:]]
-                    weight += sum(max(each - 2, 3 * NO_MATCH) for each in rest if weight < NAMED)
-                    yield weight + by_place, place, statistic
+                    weight += sum(max(each - 2, 3 * NO_MATCH) for each in rest)
+                yield weight + by_place, place, statistic
 
     def _weigh(
         self, place: int, others: slice, statistics: list[Aggregate]
     ) -> tuple[float, Aggregate]:
         """The best case for a row as a summary of some others, of the file or of its own group."""
-        known = ~np.isnan(self.columns[self.index])
-        scopes = [known, *(group for group in self.groups if group[place] and self.groups[1:])]
+        scopes = [
+            self._has_value,
+            *(group for group in self.groups if group[place] and self.groups[1:]),
+        ]
         best = -math.inf, SUM
         for scope in scopes:
             for statistic in statistics:
@@ -147,6 +149,10 @@ class _Sheet:
         new, width = self._new_marks[place], len(self.rows[place].cells)
         filled = [column for column in range(width) if not self._early_marks[column, "blank"]]
         return (0, "blank") in new or any((column, "words") in new for column in filled)
+
+    @cached_property
+    def _has_value(self) -> Mask:
+        return ~np.isnan(self.columns[self.index])
 
     @cached_property
     def _early(self) -> list[int]:
