@@ -181,3 +181,15 @@ def test_a_mixture_with_array_parameters_gives_ratios():
     assert model.update(rb.Mixture([prior])).ratio(0.5) == pytest.approx(
         model.update(prior).ratio(0.5)
     )
+
+
+@pytest.mark.parametrize("given", [(1, 0.7), (-2, 3), (0.5, 1.5, -1, 2)])
+def test_a_logit_normal_prior_agrees_with_scipy_and_keeps_its_name_when_widened(given):
+    theirs = stats.johnsonsb(*given)
+    model = rb.Correlation(20, 0.3) if len(given) > 2 else rb.Bernoulli(20, 6)
+    ours, x = model.update(theirs).prior, theirs.ppf([1e-6, 0.1, 0.5, 0.99])
+    assert ours.pdf(x) == pytest.approx(theirs.pdf(x), rel=1e-9)
+    assert ours.cdf(x) == pytest.approx([1e-6, 0.1, 0.5, 0.99], rel=1e-8)
+    wider = rb.Widening(model, theirs).prior(2)
+    assert (wider.dist.name, wider.median()) == ("johnsonsb", pytest.approx(theirs.median()))
+    assert wider.kwds["b"] == pytest.approx(given[1] / 2)

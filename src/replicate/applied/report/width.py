@@ -8,8 +8,9 @@ from replicate.core.inference.decision import Bar
 from replicate.core.inference.parts import Part
 from replicate.core.inference.results import Interval
 from replicate.core.robustness import tipping
+from replicate.core.robustness.search import FARTHEST, Search
 from replicate.core.robustness.tipping import Width
-from replicate.core.robustness.widening import FARTHEST, Search, Widening
+from replicate.core.robustness.widening import Widening
 
 
 @dataclass(frozen=True)

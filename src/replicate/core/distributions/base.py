@@ -237,6 +237,8 @@ class Distribution(Value, ABC):
     def u_log_probability(self, members: Intervals) -> Real:
         if not members:
             return -np.inf
+        if np.size(members.lows) == 1 and np.isinf([members.lows, members.highs]).any():
+            return self.u_log_probability_outside(~members)  # a half-line needs just one tail
         total = np.logaddexp.reduce(self.u_log_mass(members.lows, members.highs))
         return np.asarray(np.minimum(total, 0.0))
 

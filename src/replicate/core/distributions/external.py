@@ -18,6 +18,7 @@ from replicate.core.distributions.families import (
     Beta,
     Gamma,
     InverseGamma,
+    LogitNormal,
     LogNormal,
     Normal,
     StudentT,
@@ -143,7 +144,12 @@ def _in_our_family(family: str, given: dict[str, Real], name: str) -> Distributi
     if family in ("beta", "arcsine") and not np.ndim(given["scale"]):
         a, b = (shape("a"), shape("b")) if family == "beta" else (0.5, 0.5)
         return Beta(a, b, Logit(float(loc), float(loc + scale())))
-    if not all(np.ndim(each) == 0 and 0 < each < np.inf for k, each in given.items() if k != "loc"):
+    if any(map(np.ndim, given.values())):
+        return None
+    if family == "johnsonsb" and np.isfinite(given["a"]) and 0 < given["b"] < np.inf:
+        mean, sd = float(-given["a"] / given["b"]), float(1 / given["b"])
+        return LogitNormal(mean, sd, Logit(float(loc), float(loc + scale())))
+    if not all(0 < each < np.inf for key, each in given.items() if key != "loc"):
         return None
     if family == "lognorm":
         return LogNormal(0.0, float(given["s"]), Log(float(loc), unit=scale()))

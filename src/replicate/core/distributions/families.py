@@ -127,7 +127,7 @@ class LogConcave(Named):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Gaussian(LogConcave):
-    """A quantity whose coordinate is normal: the base of `Normal` and `LogNormal`."""
+    """A quantity whose coordinate is normal: a normal, a log-normal or a logit-normal one."""
 
     u_mu: Real
     sigma: Real
@@ -194,6 +194,20 @@ class LogNormal(Gaussian):
         low = self.coordinate.low
         median = self.coordinate.back(self.u_mu) - low
         return stats.lognorm, {"s": self.sigma, **({"loc": low} if low else {}), "scale": median}
+
+
+class LogitNormal(Gaussian):
+    """A probability whose log odds are normal. SciPy knows it as Johnson's S_B."""
+
+    def in_scipy(self) -> InSciPy:
+        shapes = {"a": -self.u_mu / self.sigma + 0.0, "b": 1 / self.sigma}
+        return stats.johnsonsb, shapes | _range_in_scipy(self.coordinate)
+
+
+def _range_in_scipy(coordinate: Coordinate) -> dict[str, Real]:
+    """The arguments that move a family from 0 to 1 onto another range."""
+    low, high = coordinate.low, coordinate.high
+    return {} if (low, high) == (0, 1) else {"loc": low, "scale": high - low}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -284,9 +298,7 @@ class Beta(LogConcave):
         return patch(tail, np.minimum(a, b) > 1e9, _cdf_by_saddlepoint, a, b, u)
 
     def in_scipy(self) -> InSciPy:
-        low, high = self.coordinate.low, self.coordinate.high
-        moved = {} if (low, high) == (0, 1) else {"loc": low, "scale": high - low}
-        return stats.beta, {"a": self.a, "b": self.b, **moved}
+        return stats.beta, {"a": self.a, "b": self.b} | _range_in_scipy(self.coordinate)
 
 
 def _cdf_near_one(a: Array, b: Array, logit: Array) -> Real:

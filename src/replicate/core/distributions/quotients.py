@@ -96,17 +96,16 @@ class DifferenceQuotient(Curve):
         for each in self.narrow, self.wide:
             marks += [each.u_centre + each.u_spread * np.r_[_BULK, _STRIDES, -_STRIDES]]
         if self.wide.ranges:  # the densities have a corner at 0
-            near = np.r_[
-                self.narrow.u_spread * _NEAR_AN_END,
-                [BESIDE_A_POLE] if self.wide.has_pole_at_zero else [],
-            ]
+            near = self.narrow.u_spread * _NEAR_AN_END
+            if self.wide.has_pole_at_zero:
+                near = np.append(near, np.geomspace(BESIDE_A_POLE, near[-1], 30, endpoint=False))
             marks += [np.r_[-near, 0, near]]
         for end in self._reach[np.isfinite(np.array(self.wide.u_support.hull))]:
             marks += [end + (self.narrow.u_centre - end) * _NEAR_AN_END[::2]]
         grid, values = evaluate(self, np.clip(np.concatenate(marks), *self._reach))
         flat = is_flat(values)
         grid, values = merge(self, grid, values, bends(grid, values, 10))
-        grid, values = pin_turns(self, grid, values)
+        grid, values = pin_turns(self, grid, values, pole=BESIDE_A_POLE)
         grid = np.r_[grid[0] - 1 - abs(grid[0]), grid, grid[-1] + 1 + abs(grid[-1])]
         return Multimodal(self, grid, np.pad(values, 1, "edge"), 1e-11, flat)
 

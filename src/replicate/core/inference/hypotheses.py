@@ -1,5 +1,7 @@
 """Values and sets as users give them, to and from the coordinate."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from replicate.core import arguments
@@ -83,7 +85,7 @@ def as_region(coordinate: Coordinate, members: Intervals, content: float) -> Reg
     return Region(content, tuple(map(tuple, ends)), unrounded=(coordinate, members))
 
 
-def require_open(interval: Interval, log_priors: list[float]) -> None:
+def require_open(interval: Interval, log_priors: Sequence[float]) -> None:
     """Refuse an interval unless both it and its opposite have some prior probability."""
     if -np.inf in log_priors:
         raise ValueError(

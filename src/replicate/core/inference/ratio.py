@@ -144,22 +144,25 @@ class Ratio(Value, ABC):
         """log RB alone, or an upper bound on it where only that is known."""
         if not isinstance(hypothesis, Interval):
             return float(self.at_most(hypothesis))
-        rest = ~hypotheses.as_set(self.coordinate, hypothesis)  # so a half-line costs one tail
-        before = self.log_prior_probability(hypothesis)
+        members = hypotheses.as_set(self.coordinate, hypothesis)
+        before, after = self.log_probabilities(members)
         hypotheses.require_open(hypothesis, [before])
-        return float(
-            formulas.log_ratio_of_set(self.posterior.u_log_probability_outside(rest), before)
-        )
+        return float(formulas.log_ratio_of_set(after, before))
 
     def log_prior_probability(self, interval: Interval) -> float:
-        """That of an interval, which is kept, since for a contrast it takes a quadrature."""
-        if interval not in self._known_probabilities:
-            rest = ~hypotheses.as_set(self.coordinate, interval)
-            self._known_probabilities[interval] = float(self.prior.u_log_probability_outside(rest))
-        return self._known_probabilities[interval]
+        return self.log_probabilities(hypotheses.as_set(self.coordinate, interval))[0]
+
+    def log_probabilities(self, members: Intervals) -> tuple[float, float]:
+        """A set's prior and posterior one. They are kept, since a contrast's take a quadrature."""
+        if members not in self._known_probabilities:
+            self._known_probabilities[members] = (
+                float(self.prior.u_log_probability(members)),
+                float(self.posterior.u_log_probability(members)),
+            )
+        return self._known_probabilities[members]
 
     @cached_property
-    def _known_probabilities(self) -> dict[Interval, float]:
+    def _known_probabilities(self) -> dict[Intervals, tuple[float, float]]:
         return {}
 
     def weigh_values(self, values: Real, width: Real | None) -> Evidence:
@@ -178,10 +181,7 @@ class Ratio(Value, ABC):
     def weigh_interval(self, interval: Interval) -> Evidence:
         """With only a set and its complement to rank, the strength is the set's probability."""
         members = hypotheses.as_set(self.coordinate, interval)
-        before, after = (
-            [float(each.u_log_probability(side)) for side in (members, ~members)]
-            for each in (self.prior, self.posterior)
-        )
+        before, after = zip(*map(self.log_probabilities, (members, ~members)), strict=True)
         hypotheses.require_open(interval, before)
         own, opposite = map(formulas.log_ratio_of_set, after, before)
         return Evidence(
@@ -214,9 +214,8 @@ class Ratio(Value, ABC):
 
     def side(self, members: Intervals) -> Side:
         """What the bounds need to know of a hypothesis that is a set, or of its complement."""
-        masses = (each.u_log_probability(members) for each in (self.prior, self.posterior))
         least = self.likelihood.inf(members) - self.log_marginal
-        return Side.from_logs(*masses, least, self.log_most_in(members))
+        return Side.from_logs(*self.log_probabilities(members), least, self.log_most_in(members))
 
     def require_known_between(self, ends: Array) -> None:
         """Raise if the ratio is not known out to the ends of a region."""

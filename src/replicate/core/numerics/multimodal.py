@@ -245,11 +245,12 @@ def find_turns(values: Array) -> tuple[Indices, Indices, Indices]:
 
 
 def pin_turns(
-    function: Function, grid: Array, values: Array, levels: Array | None = None
+    function: Function, grid: Array, values: Array, levels: Array | None = None, pole: float = -1
 ) -> tuple[Array, Array]:
     """Add points around each turning point until its height is known, and then add its vertex.
 
-    If only some sorted `levels` matter, a turn that cannot reach any of them is left alone.
+    If only some sorted `levels` matter, a turn that cannot reach any of them is left alone. So
+    is one within `pole` of 0, which no number of points would resolve.
     """
     for _ in range(30):
         before, turns, after = find_turns(values)
@@ -265,6 +266,7 @@ def pin_turns(
             near = np.searchsorted(levels, reach[0]) < np.searchsorted(levels, reach[1])
             before, turns, after, falls = before[near], turns[near], after[near], falls[:, near]
         coarse = np.abs(falls).sum(axis=0) > 1e4 * _noise(values[turns])
+        coarse &= np.abs(grid[turns]) > pole
         stops = grid[np.c_[before, before + 1, after - 1, after][coarse]]
         new = np.setdiff1d(stops[:, :-1, None] + np.diff(stops)[..., None] * _ZOOM, grid)
         if not len(new):

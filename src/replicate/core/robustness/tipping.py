@@ -1,19 +1,18 @@
 """Over the priors that someone could hold, does the evidence keep its direction?"""
 
+import heapq
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
-
-import numpy as np
 
 from replicate.core.distributions import priors
 from replicate.core.inference.belief import Belief
 from replicate.core.inference.decision import DIRECTION, Bar
 from replicate.core.inference.parts import GROUPS, Part
 from replicate.core.inference.results import Interval
-from replicate.core.numerics.roots import crossing
-from replicate.core.robustness.widening import FARTHEST, RUNGS, Search, Widening
+from replicate.core.robustness.search import FARTHEST, Search, Walk, distance
+from replicate.core.robustness.widening import Widening
 
 JEFFREYS = 0.5  # a beta or a gamma with a smaller shape piles its weight at the extremes
 
@@ -33,7 +32,7 @@ class Width(NamedTuple):
     @property
     def distance(self) -> float:
         """How many times as wide, or as narrow, it is."""
-        return max(self.factor, 1 / self.factor)
+        return distance(self.factor)
 
     @property
     def varied(self) -> tuple[object, ...]:
@@ -79,41 +78,29 @@ def nearest_held(
     parts: dict[Part, Widening], hypothesis: float | Interval, start: float, threshold: float
 ) -> Width | None:
     """The first width tried that reverses the log ratio `start`, and that someone could hold."""
-    walks = [
-        _overturning(family, hypothesis, start, power)
+    steps = [
+        _steps(family, walk)
         for family in parts.values()
-        for power in (1, -1)
+        for walk in family.walks(hypothesis, start).both
     ]
-    for _ in np.concatenate(RUNGS):
-        for walk in walks:
-            for width in next(walk, []):
-                if width.can_be_held(threshold):
-                    return width
+    for _, widths in heapq.merge(*steps, key=itemgetter(0)):
+        for width in widths:
+            if width.can_be_held(threshold):
+                return width
     return None
 
 
-def _overturning(
-    family: Widening, hypothesis: float | Interval, start: float, power: int
-) -> Iterator[list[Width]]:
-    """For each step outwards, the widths in it that overturn the evidence.
+def _steps(family: Widening, walk: Walk) -> Iterator[tuple[float, Iterator[Width]]]:
+    """How far each step goes, and the widths in it that overturn the evidence."""
+    for inner, outer in walk.steps():
+        yield distance(outer), _overturning(family, walk, inner, outer)
+        if Width(family, outer).is_extreme:
+            return
 
-    They are its rung and any crossing on the way, where a conflict may have ended or not yet begun.
-    """
-    reversal, widest = partial(family.reversal, hypothesis, start), family.widest(hypothesis)
-    last, overturned = 1.0, False
-    for rung in np.concatenate(RUNGS):
-        factor = float(min(rung, widest) if power > 0 else 1 / rung)
-        if factor == last or Width(family, last).is_extreme:
-            return
-        try:
-            overturns = bool(reversal(factor) >= 0)
-            factors = [factor] if overturns else []
-            if overturns != overturned:
-                inner, outer = (last, factor) if overturns else (factor, last)
-                edge = crossing(lambda x: reversal(np.exp(x)), np.log(inner), np.log(outer), 1e-4)
-                factors.insert(0, float(np.exp(edge)))
-            family.widened_prior(factor)
-        except (ValueError, ArithmeticError):  # and so would any width beyond it
-            return
-        yield [Width(family, each) for each in factors]
-        last, overturned = factor, overturns
+
+def _overturning(family: Widening, walk: Walk, inner: float, outer: float) -> Iterator[Width]:
+    """A step's rung, and any crossing on the way, where a conflict may have ended or not begun."""
+    if walk.has_reached(inner) != walk.has_reached(outer):
+        yield Width(family, walk.edge(inner, outer, digits=4))
+    if walk.has_reached(outer):
+        yield Width(family, outer)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,35 +18,16 @@ from replicate.core.inference.model import BaseModel, belief_of
 from replicate.core.inference.parts import WHOLE, Part
 from replicate.core.inference.ratio import Ratio
 from replicate.core.inference.results import Interval
-from replicate.core.numerics.arrays import Array, Function, Real, blockwise, exp, plain, quiet
-from replicate.core.numerics.roots import crossing
+from replicate.core.numerics.arrays import Real, blockwise, exp, plain, quiet
 from replicate.core.numerics.values import Value
 from replicate.core.robustness.informativity import degree
+from replicate.core.robustness.search import FARTHEST, RUNGS, BothWays, Search
 from replicate.core.robustness.widths import margin_at_widths
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FARTHEST = 1e3
-"""The search for a tipping point looks at priors up to this many times as wide, or as narrow."""
-# The factors at which the searches look, in the groups that are tried together.
-RUNGS = [2.0 ** np.arange(0.5, 2, 0.5), 2.0 ** np.r_[2, 2.5, 3, 4], np.array([32, 100, 320, 1e3])]
-_REPAIR_RUNGS = list(2.0 ** np.r_[np.arange(0.5, 4, 0.5), 4:10, 10:51:5][:, None])
-
-
-class Search(NamedTuple):
-    """The factor that a search found, if any; how far it looked; and why, if it stopped short."""
-
-    factor: float | None
-    narrowest: float
-    widest: float
-    obstacle: str = ""
-
-    def describe(self) -> str:
-        return (
-            f"no prior from {self.narrowest:.3g} to {self.widest:.3g} times as wide overturns the "
-            f"evidence, and the search stopped because {self.obstacle}"
-        )
+_REPAIR_RUNGS = list(2.0 ** np.r_[np.arange(0.5, 4, 0.5), 4:11, 15, 25, 50][:, None])
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -186,7 +167,9 @@ class Widening(Value):
             best.append(self.log_tail_probability(np.asarray(factor).item(), self.part))
             return best[-1] - float(limit) - 1e-9
 
-        found = Search(1, 1, 1) if margin(1) >= 0 else self._nearest(margin, _REPAIR_RUNGS, np.inf)
+        found = Search(1, 1, 1)
+        if margin(1) < 0:
+            found = BothWays.along(margin, _REPAIR_RUNGS).nearest(self._why_not, np.inf)
         if found.factor is None:
             raise ArithmeticError(
                 f"no prior from {found.narrowest:.2g} to {found.widest:.2g} times as wide is free "
@@ -213,8 +196,19 @@ class Widening(Value):
         value, ratio = self._read(value), self.belief.u_ratio
         if abs(start := _margin(ratio, ratio.of_hypothesis(value), value, bar)) < 1e-12:
             return Search(1.0, 1.0, 1.0)
-        reversal = partial(self.reversal, value, start, bar=bar)
-        return self._nearest(reversal, RUNGS, reach, self.widest(value), digits)
+        return self.walks(value, start, bar).nearest(self._why_not, reach, digits)
+
+    def walks(self, value: float | Interval, start: float, bar: Bar = DIRECTION) -> BothWays:
+        """Those that look for where the margin over the bar loses the sign of `start`.
+
+        A ratio that only tends to 1, as at the centre of a shrinking prior, has not lost it.
+        """
+        noise = self.belief.u_ratio.neutral if bar == DIRECTION else 0.0
+
+        def reversal(factors: Real) -> Real:
+            return -float(np.sign(start)) * self._margin_at_most(value, bar, factors) - noise
+
+        return BothWays.along(reversal, RUNGS, self.widest(value))
 
     def widest(self, value: float | Interval) -> float:
         """The factor beyond which the prior would have a pole that decides the evidence."""
@@ -227,42 +221,6 @@ class Widening(Value):
         if isinstance(value, Interval):
             return value
         return arguments.single("value", self.belief.in_space(hypotheses.points(value)))
-
-    def reversal(
-        self, value: float | Interval, start: float, factors: Real, bar: Bar = DIRECTION
-    ) -> Real:
-        """At least 0 where the margin over the bar has changed its sign from that of `start`.
-
-        A ratio that only tends to 1, as at the centre of a shrinking prior, has not changed it.
-        """
-        margin = self._margin_at_most(value, bar, factors)
-        noise = self.belief.u_ratio.neutral if bar == DIRECTION else 0.0
-        return -float(np.sign(start)) * margin - noise
-
-    def _nearest(
-        self,
-        function: Function,
-        rungs: list[Array],
-        reach: float,
-        most: float = np.inf,
-        digits: int = 10,
-    ) -> Search:
-        """The factor nearest 1, and up to `most`, at which a negative function reaches 0."""
-        upwards = [np.unique(np.minimum(each, most)) for each in rungs]
-        wider, widest, above = _first_crossing(function, upwards, min(reach, most), digits)
-        reach = min(reach, wider or FARTHEST)
-        narrower, narrowest, below = _first_crossing(
-            function, [1 / r for r in rungs], reach, digits
-        )
-        factor = narrower if narrower and (not wider or narrower * wider > 1) else wider
-        sides = {"narrower": below, "wider": above}
-        reasons = {word: self._why_not(*stop) for word, stop in sides.items() if stop}
-        if not wider and widest == most:
-            reasons["wider"] = "would have a pole"
-        if len(reasons) == 2 and reasons["narrower"] == reasons["wider"]:
-            reasons = {"narrower or wider": reasons["wider"]}
-        obstacle = ", and ".join(f"a {word} one {reason}" for word, reason in reasons.items())
-        return Search(factor, narrowest, widest, obstacle)
 
     def _why_not(self, factor: float, error: Exception) -> str:
         """Why the prior at this factor gave an error in place of an answer."""
@@ -346,40 +304,3 @@ def _margin(ratio: Ratio, log_ratio: float, value: float | Interval, bar: Bar) -
 
 def _factors(factors: ArrayLike) -> Real:
     return arguments.within("factor", factors, 1e-15, 2e15, "give a number from 1e-15 to 1e15")
-
-
-def _first_crossing(
-    function: Function, ladder: list[Array], reach: float, digits: int
-) -> tuple[float | None, float, tuple[float, Exception] | None]:
-    """The first factor, if any, at which a function that is negative at 1 reaches 0.
-
-    Also the last factor that was tried and, if the search stopped short of `reach`, the next one
-    and its error. Each entry of the ladder is an array of factors to try together.
-    """
-    last, seen = 1.0, dict[float, float]()
-
-    def is_climbing() -> bool:
-        """Whether the last step rose clearly, as it does all the way to a pole of the prior."""
-        heights = list(seen.values())[-2:]
-        return len(heights) == 2 and heights[1] > heights[0] + 0.3
-
-    def at_log(x: float) -> Real:
-        return seen[x] if x in seen else function(np.exp(x))
-
-    while ladder and max(last, 1 / last) < reach * (1 - 1e-9):
-        factors, *ladder = ladder
-        try:
-            values = np.atleast_1d(function(factors))
-        except (ValueError, ArithmeticError) as error:
-            if abs(np.log(factors[-1] / last)) < (1e-9 if is_climbing() else 0.01):
-                return None, last, (float(factors[-1]), error)
-            halfway = factors[:-1, None] if len(factors) > 1 else [np.sqrt(last * factors)]
-            ladder = [*halfway, factors[-1:]]
-            continue
-        for factor, value in zip(factors.tolist(), values, strict=True):
-            seen[np.log(factor)] = value
-            if value >= 0:
-                root = crossing(at_log, np.log(last), np.log(factor), 10.0**-digits)
-                return float(np.exp(root)), factor, None
-            last = factor
-    return None, last, None
