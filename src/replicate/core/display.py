@@ -78,8 +78,8 @@ def _array(values: Real, write: Callable[[Any], str]) -> str:
 
 def sample(size: int, mean: float, sd: float) -> str:
     """A sample in words. One value alone has no standard deviation."""
-    spread = f" and standard deviation {show(sd, digits=3)}" if size > 1 else ""
-    return f"{counted(size, 'value')} with mean {show(mean, 4 * sd / size**0.5, 3)}{spread}"
+    spread = f"standard deviation {show(sd, digits=3)}, " if size > 1 else ""
+    return f"a mean of {show(mean, 4 * sd / size**0.5, 3)} ({spread}n = {size:,})"
 
 
 def times_as_wide(factor: float) -> str:

@@ -65,7 +65,7 @@ def test_a_file_gives_what_its_summary_gives(check, model, column, summary):
 def test_a_test_value_is_in_the_datas_units(check):
     command = "t-test --data x.csv --column gain --test-value 4 --prior cauchy(0,1) --hypothesis 0"
     assert json.loads(check(f"{command} --json"))["t"] == pytest.approx(-3 * (3 / 1.75) ** 0.5)
-    assert "so that the mean of Gain is 4 " in " ".join(check(command).split())
+    assert "the hypothesis that the mean is 4 " in " ".join(check(command).split())
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ ROBUST = rb.Mixture([stats.beta(3, 4), FLAT], [0.8, 0.2])
         (
             "t-test --column after --by arm --groups placebo drug --prior cauchy(0,1)",
             lambda: rb.TTest.from_sample([4, 3, 2.5], [5, 4.5, 7]).update(CAUCHY),
-            "in the mean of after (placebo less drug)",
+            "the difference in means (placebo less drug)",
         ),
         (
             "bernoulli --column outcome --success well --by arm --compare odds-ratio "
@@ -227,7 +227,7 @@ ROBUST = rb.Mixture([stats.beta(3, 4), FLAT], [0.8, 0.2])
             lambda: rb.compare(
                 rb.Poisson(1, 3).update(GAMMA), rb.Poisson(9, 4).update(GAMMA), "ratio"
             ),
-            "of the ratio of the rates of falls per unit of years",
+            "For falls per year, we observed a rate of",
         ),
     ],
 )
@@ -348,7 +348,7 @@ def test_a_misspelt_group_is_counted_in_the_keys_too(check, tmp_path):
 
 def test_the_outcome_is_named_in_the_users_words(check):
     said = " ".join(check(f"{BERNOULLI} --outcome relapse").split())
-    assert "The posterior median of the probability of relapse is" in said
+    assert "We observed relapse in 17 of 20 (85%)" in said
 
 
 @pytest.mark.parametrize(
@@ -384,6 +384,34 @@ def test_pairs_and_summarised_groups_are_named(check):
         "t-test --data trial.csv --column after --minus before --prior cauchy(0,1) --hypothesis 0"
     )
     said = " ".join(check(f"{pairs} --outcome pain").split())
-    assert "standardised mean of the difference in pain (after less before)" in said
+    assert "For the paired difference in pain (after less before), we observed a mean of" in said
     arms = "bernoulli --n 20 30 --successes 5 9 --prior beta(1,1) --groups oral drip"
     assert "5 of 20 (25%) in the oral group" in " ".join(check(arms).split())
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ("--estimate 0.74", "an estimate of 0.74, with a 95% confidence interval of 0.65 to 0.85."),
+        ("--level 0.9", "the data give a 90% confidence interval of 0.65 to 0.85."),
+        ("--groups drug placebo", "For the ratio (drug against placebo), the data give"),
+    ],
+)
+def test_a_published_interval_is_quoted_as_given(check, given, said):
+    command = f"estimate --interval 0.65 0.85 --log --prior lognorm(0.35) {given}"
+    assert said in " ".join(check(command).split())
+
+
+@pytest.mark.parametrize(
+    ("column", "outcome", "said"),
+    [
+        ("Person_Years", "", "For n per person-year,"),
+        ("days", "--outcome falls", "For falls per day,"),
+        ("days", "--outcome 'falls per bed-day'", "For falls per bed-day,"),
+        ("thousand_days", "", "For n per unit of thousand_days,"),
+    ],
+)
+def test_an_exposure_has_the_unit_that_its_column_names(check, tmp_path, column, outcome, said):
+    (tmp_path / "e.csv").write_text(f"n,{column}\n3,10\n5,12\n1,7\n")
+    command = f"poisson --data e.csv --column n --exposure {column} --prior gamma(1) {outcome}"
+    assert said in " ".join(check(command).split())

@@ -147,8 +147,9 @@ def test_the_answer_comes_first_and_the_whole_is_short():
     answer, robustness, *_ = (" ".join(each.split()) for each in str(report).split("\n\n"))
     low, high = report["posterior_interval"]
     assert answer == (
-        "We observed t = 1.92 from groups of 30 and 30. The posterior median of the effect size in "
-        f"standard deviations is {report['posterior_median']:.3g} (95% credible interval {low:.3g} "
+        "We observed t = 1.92 (n = 30 and 30). The posterior median of the standardised difference "
+        "in means (first less second) "
+        f"is {report['posterior_median']:.3g} (95% credible interval {low:.3g} "
         f"to {high:.3g}). There is weak evidence against the hypothesis that the mean is the same "
         "in the first group and the second group (relative belief ratio 0.834, strength 0.0546). "
         "The prior does not conflict with the data (tail probability 0.638)."

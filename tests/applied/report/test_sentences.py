@@ -41,7 +41,8 @@ def test_a_trial_is_told_in_its_own_terms():
     report = arms((295, 27), (307, 52), (FLAT, ROBUST), rb.Interval(high=0), **names)
     for words in (
         "the probability of pancreatitis is lower in the indomethacin group than in the placebo",
-        "27 of 295 (9.15%) in the indomethacin group, and 52 of 307 (16.9%) in the placebo group",
+        "pancreatitis in 27 of 295 (9.15%) in the indomethacin group",
+        "and in 52 of 307 (16.9%) in the placebo group",
         "(tail probability 0.167 for the placebo group)",
         "from 0.8 and 0.2 to 0.000828 and 0.999",
     ):
@@ -127,13 +128,11 @@ def test_an_effect_size_comes_with_the_mean_that_it_stands_for():
     gains = [9, 10, 11, 12, 10.05]
     sd = np.std(gains, ddof=1)
     report = rb.assess(rb.TTest.from_sample(gains), CAUCHY, 10, outcome="gain")
-    claim = (
-        f"effect size is 10 standard deviations, so that the mean of gain is about {10 * sd:.3g}"
-    )
+    claim = f"effect size is 10 standard deviations, so that the mean is about {10 * sd:.3g}"
     assert claim in text(report)
     model = rb.TTest.from_sample(gains, test_value=10)
     assert model.t == pytest.approx(stats.ttest_1samp(gains, 10).statistic)
-    assert "effect size is 0, so that the mean is 10 (" in text(rb.assess(model, CAUCHY, 0))
+    assert "the hypothesis that the mean is 10 (" in text(rb.assess(model, CAUCHY, 0))
 
 
 def test_a_one_sided_hypothesis_is_set_beside_no_effect():
@@ -236,8 +235,8 @@ def test_a_direction_is_not_mistaken_for_a_difference():
 def test_a_scale_that_decides_is_named(by, value, other):
     model = rb.TwoGroups(rb.Bernoulli(1500, 6), rb.Bernoulli(1500, 0), by)
     said = text(rb.assess(model, (FLAT, FLAT), value))
-    assert f"measured as a {by}" in said
-    assert re.search(f"The scale decides this: .*ratio {other}", said)
+    assert f"On the {by} scale, there is" in said
+    assert re.search(f"But on the .* scale, there is .*ratio {other}", said)
 
 
 @pytest.mark.parametrize("case", range(max(60, 2 * int(os.environ.get("SWEEP_SIZE", 0)))))

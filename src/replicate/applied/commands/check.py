@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             sub.add_argument("--compare", choices=entry.contrasts, help=how + priors)
         data.add_arguments(sub, entry)
         report = sub.add_argument_group("the report")
-        measured = 'what was measured or counted, in your words, such as "weight in kg"'
+        measured = 'what was measured or counted, such as "weight in kg" or "falls per year"'
         report.add_argument("--outcome", metavar="WORDS", help=measured)
         for setting, meaning in SETTINGS.items():
             report.add_argument(f"--{setting}", type=float, help=meaning)

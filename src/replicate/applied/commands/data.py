@@ -1,7 +1,7 @@
 """The data of `check`: summary statistics or a file, for one group or two."""
 
 import argparse
-from dataclasses import replace
+import re
 from typing import Any
 
 from replicate.applied.commands.datafile import Sample, read_sample
@@ -61,10 +61,11 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Source]:
     if arguments.data is None:
         summarised = _from_statistics(arguments, entry)
         names = getattr(arguments, "groups", None)
-        if names and (len(names) != 2 or len(summarised) + len(given(arguments, "n2")) != 2):
+        compares = len(summarised) + len(given(arguments, "n2")) == 2 or entry.model is Estimate
+        if names and not (compares and len(names) == 2):
             raise ValueError(
-                "--groups names two groups that each have their own statistics, or "
-                "needs --data FILE: for one estimate, name the groups in --outcome"
+                "--groups names the two groups that are compared: give two names, with the "
+                "statistics of both or with --data FILE"
             )
         return summarised, Source("", given(arguments, "groups"))
     if summary := given(arguments, *entry.statistics, *entry.summary_options):
@@ -120,10 +121,8 @@ def _from_interval(
     """The interval gives the standard error, and the estimate too unless that was given."""
     if interval is None or arguments.se:
         raise ValueError("give either --se, or --interval LOW HIGH with its --level")
-    model = Estimate.from_interval(interval[0], interval[1], **known)
-    if arguments.estimate and not interval[0] < arguments.estimate[0] < interval[1]:
-        raise ValueError("--estimate lies outside --interval: correct one of them")
-    return replace(model, value=arguments.estimate[0]) if arguments.estimate else model
+    value = arguments.estimate[0] if arguments.estimate else None
+    return Estimate.from_interval(interval[0], interval[1], value=value, **known)
 
 
 def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
@@ -169,20 +168,29 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
 
 def outcome(arguments: argparse.Namespace, column: str | None) -> str:
     """What the file's values measure or count, from the names that the user gave."""
-    named = given(arguments, "minus", "with", "success", "exposure") if column else {}
-    if arguments.outcome and "minus" in named:
-        return f"the difference in {arguments.outcome} ({column} less {named['minus']})"
-    if arguments.outcome:
-        return str(arguments.outcome)
-    if "exposure" in named:
-        return f"{column} per unit of {' '.join(named['exposure'])}"
-    if success := named.pop("success", None):
-        speaks_for_itself = (
-            len(success) > 3 and success[0].isalpha() and success.lower() not in ("true", "false")
-        )
-        return str(success) if speaks_for_itself else f"{column} = {success}"
-    links = {"minus": "less", "with": "with"}
-    return " ".join([column or "", *(f"{links[option]} {name}" for option, name in named.items())])
+    if not column:
+        return str(arguments.outcome or "")
+    named, own = given(arguments, "minus", "with", "success", "exposure"), arguments.outcome
+    if "minus" in named:
+        subject = f" in {own}" if own else ""
+        return f"the paired difference{subject} ({column} less {named['minus']})"
+    if "exposure" in named and " per " not in (own or ""):
+        return f"{own or column} per {_unit(' '.join(named['exposure']))}"
+    if own:
+        return str(own)
+    if "success" in named:
+        return f"{column} = {named['success']}"
+    return f"{column} with {named['with']}" if "with" in named else column
+
+
+def _unit(exposure: str) -> str:
+    """Such as "person-year", if that is all that the name of a column of exposures says."""
+    time = re.fullmatch(
+        r"((?:person|patient)[ _-]?)?(year|month|week|day|hour)s?", exposure.lower()
+    )
+    if not time:
+        return f"unit of {exposure}"
+    return f"{time[1].rstrip(' _-')}-{time[2]}" if time[1] else time[2]
 
 
 def _source(arguments: argparse.Namespace) -> str:

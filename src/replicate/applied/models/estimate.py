@@ -12,7 +12,7 @@ from replicate.applied.models.quantity import Described, Quantity
 from replicate.applied.models.spread import ModelCheck
 from replicate.applied.models.summary import Summary
 from replicate.core import arguments, display
-from replicate.core.display import show
+from replicate.core.display import percent, show
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.compound import Convolution
 from replicate.core.distributions.families import Gaussian, Normal, StudentT
@@ -64,7 +64,8 @@ class Estimate(SamplingModel, Described):
     statistic = "the estimate"
     never_checked = "the estimate is unbiased and about normal"
     _linear_in_data = True
-    # What `from_sample` or `from_fit` knows of it, beyond its value and its error.
+    # What `from_interval`, `from_sample` or `from_fit` knows, beyond its value and its error.
+    _as_published = ""
     _known_quantity = None
     _fit_check = None
     _fit_assumption = ""
@@ -83,17 +84,34 @@ class Estimate(SamplingModel, Described):
 
     @classmethod
     def from_interval(
-        cls, low: float, high: float, level: float = 0.95, log: bool = False, df: float = np.inf
+        cls,
+        low: float,
+        high: float,
+        level: float = 0.95,
+        log: bool = False,
+        df: float = np.inf,
+        *,
+        value: float | None = None,
     ) -> Self:
-        """The model for a confidence interval that is symmetric, or with `log` so in its logs."""
+        """The model for a confidence interval that is symmetric, or with `log` so in its logs.
+
+        The estimate is its centre, unless the published `value` is given too.
+        """
         ends = np.ravel((arguments.positive if log else arguments.real)("an end", [low, high]))
         if not ends[0] < ends[1]:
             raise ValueError(f"the interval from {low} to {high} is empty: give low < high")
         ends, df = np.log(ends) if log else ends, cls(se=1, df=df).df
         width = 2 * float(stats.t.isf((1 - arguments.share("level", level)) / 2, df))
-        return cls(
-            np.exp(ends.mean()) if log else ends.mean(), float(np.ptp(ends)) / width, df, log
-        )
+        published = f"a {percent(level)} confidence interval of {low:.10g} to {high:.10g}"
+        if value is None:
+            value = float(np.exp(ends.mean()) if log else ends.mean())
+        elif low < arguments.single("value", arguments.real("value", value)) < high:
+            published = f"an estimate of {value:.10g}, with {published}"
+        else:
+            raise ValueError(f"the estimate {value:g} lies outside its interval: correct either")
+        model = cls(value, float(np.ptp(ends)) / width, df, log)
+        arguments.store(model, _as_published=published)
+        return model
 
     @classmethod
     @quiet
@@ -191,6 +209,8 @@ class Estimate(SamplingModel, Described):
 
     def describe(self) -> str:
         """The data in words."""
+        if self._as_published:
+            return self._as_published
         value = show(float(self.mle), np.inf if self.log else 4 * self.se, 3)
         scale = " on the log scale" if self.log else ""
         freedom = f", with {self.df:.4g} degrees of freedom" if self.df < np.inf else ""
@@ -228,4 +248,4 @@ def _observations(name: str, values: ArrayLike, exposure: object) -> Observation
 def _describe(sample: Observations, summary: Summary) -> str:
     if sample.beside is None:
         return display.sample(len(sample), summary.value, summary.se * len(sample) ** 0.5)
-    return f"{len(sample):,} counts with a rate of {show(summary.value, digits=3)}"
+    return f"a rate of {show(summary.value, digits=3)} (n = {len(sample):,})"

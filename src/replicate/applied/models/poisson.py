@@ -95,7 +95,7 @@ class Poisson(SamplingModel):
     def describe(self) -> str:
         """The data in words."""
         events, rate = counted(self.observed, "event"), number(self.mle, 3)
-        return f"{events} in an exposure of {self.exposure:.10g} (a rate of {rate})"
+        return f"a rate of {rate} ({events} in an exposure of {self.exposure:.10g})"
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> GammaKernel:
         return GammaKernel(self.observed, self.exposure)

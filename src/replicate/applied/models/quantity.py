@@ -1,10 +1,11 @@
 """What a parameter measures in the user's own study: in which groups, and in what units."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import GROUPS, is_code
+from replicate.core.models.bernoulli import Bernoulli
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Quantity:
         Whether the parameter is an effect size, (measure − origin)/sd, and those two if known.
     is_ratio
         Whether it is a ratio by itself, as a published hazard ratio is.
+    is_share
+        Whether the measure is the probability of an outcome.
     scale
         For a coefficient that is not in the outcome's own units, such as "log odds ratio".
     """
@@ -38,6 +41,7 @@ class Quantity:
     origin: float = 0.0
     sd: float | None = None
     is_ratio: bool = False
+    is_share: bool = False
     scale: str = ""
 
     @property
@@ -45,7 +49,7 @@ class Quantity:
         """Such as "the difference in the mean of gain (drug less placebo)"."""
         if not self.standardised:
             return self.in_own_units
-        if self.outcome and not self.origin:
+        if (self.outcome or self.contrast) and not self.origin:
             return f"the standardised {self.in_own_units.removeprefix('the ')}"
         return "the effect size in standard deviations"
 
@@ -67,7 +71,13 @@ class Quantity:
         unnamed |= self.measure == "the ratio" and self.outcome.startswith("the ")
         if unnamed or self.measure.split()[-1] in self.outcome.split():
             return f"the {self.outcome.removeprefix('the ')}"  # it names the parameter itself
-        return f"{self.measure.replace('success ', '')} of {self.outcome}"
+        return f"{'the probability' if self.is_share else self.measure} of {self.outcome}"
+
+    @property
+    def without_outcome(self) -> "Quantity":
+        """The same under a shorter name, for text that has said what the outcome is."""
+        measure = "the probability" if self.is_share and self.outcome else self.measure
+        return replace(self, measure=measure, outcome="")
 
     @property
     def in_own_units(self) -> str:
@@ -75,12 +85,17 @@ class Quantity:
         first, second = (f"group {name}" if is_code(name) else name for name in self.names)
         noun, of, outcome = self.measured.partition(" of ")
         plural = f"{noun}s".replace("ys", "ies") + of + outcome
-        return {
-            "": self.measured,
-            "difference": f"the difference in {self.measured} ({first} less {second})",
-            "ratio": f"the ratio of {plural} ({first} over {second})",
-            "odds_ratio": f"the odds ratio of {self.outcome or 'success'} ({first} over {second})",
-        }[self.contrast]
+        match self.contrast:
+            case "difference":
+                compared = self.measured if self.outcome else plural.removeprefix("the ")
+                return f"the difference in {compared} ({first} less {second})"
+            case "ratio":
+                return f"the ratio of {plural} ({first} over {second})"
+            case "odds_ratio":
+                return f"the odds ratio{of}{outcome} ({first} over {second})"
+        if self.names == GROUPS:
+            return self.measured
+        return f"{self.measured} ({first} against {second})"
 
 
 class Described(BaseModel):
@@ -95,4 +110,6 @@ class Described(BaseModel):
 
 
 def quantity_of(model: BaseModel | None, parameter: str) -> Quantity:
-    return model.quantity if isinstance(model, Described) else Quantity(parameter)
+    if isinstance(model, Described):
+        return model.quantity
+    return Quantity(parameter, is_share=isinstance(model, Bernoulli))

@@ -124,8 +124,8 @@ class TTest(SamplingModel, Described):
 
     def describe(self) -> str:
         """The data in words."""
-        sizes = f"{self.n:,} values" if self.n2 is None else f"groups of {self.n:,} and {self.n2:,}"
-        return f"t = {show(self.observed, digits=3)} from {sizes}"
+        sizes = f"{self.n:,}" if self.n2 is None else f"{self.n:,} and {self.n2:,}"
+        return f"t = {show(self.observed, digits=3)} (n = {sizes})"
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> NoncentralKernel:
         return self._kernel(arguments.single("t", self.observed))

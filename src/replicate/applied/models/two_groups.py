@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from replicate.applied.models.quantity import Described, Quantity
+from replicate.applied.models.quantity import Described, Quantity, quantity_of
 from replicate.core import arguments
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
@@ -241,7 +241,8 @@ class TwoGroups(Design, Described):
         samples: tuple[str, ...] = ()
         with suppress(ValueError):  # a design has no data to describe
             samples = tuple(model.describe() for model in self._models)
-        return Quantity(measure or "the parameter", self.by, samples, self.names)
+        share = quantity_of(self.first, measure).is_share
+        return Quantity(measure or "the parameter", self.by, samples, self.names, is_share=share)
 
     def describe(self) -> str:
         return " against ".join(model.describe() for model in self._models)

@@ -4,15 +4,17 @@ import math
 from dataclasses import replace
 
 from replicate.applied.draws.estimate import Z
+from replicate.applied.models.estimate import Estimate
+from replicate.applied.models.quantity import Quantity
 from replicate.applied.report import phrases, words
 from replicate.applied.report.findings import Findings
 from replicate.applied.report.verdict import CLEAR, Verdict, direction, grade
 from replicate.core.display import from_log, percent, show
 from replicate.core.inference.conflict import THRESHOLD
-from replicate.core.inference.parts import group_called
+from replicate.core.inference.parts import GROUPS, group_called
 from replicate.core.inference.results import Evidence, Interval
 
-_SCALES = {"difference": "a difference", "ratio": "a ratio", "odds_ratio": "an odds ratio"}
+_SCALES = {"difference": "difference", "ratio": "ratio", "odds_ratio": "odds ratio"}
 
 
 def first_paragraph(found: Findings) -> str:
@@ -28,13 +30,32 @@ def _data(found: Findings) -> list[str]:
     model, quantity = found.question.belief.model, found.question.quantity
     if model is None:
         return []
+    if _is_summary(found):
+        return [f"For {quantity.name}, the data give {model.describe()}."]
     samples = list(quantity.samples) or [model.describe()]
     if len(samples) == 2:
         groups = zip(samples, quantity.names, strict=True)
         samples = [f"{sample} in {group_called(name)}" for sample, name in groups]
     if quantity.standardised and quantity.samples and found.fits:
-        samples[-1] += f" (t = {show(model.statistics['t'], digits=words.DIGITS)})"
-    return [f"We observed {', and '.join(samples)}."]
+        samples[-1] += f", with t = {show(model.statistics['t'], digits=words.DIGITS)}"
+    if quantity.is_share:
+        return [f"We observed {quantity.outcome or 'success'} in {', and in '.join(samples)}."]
+    observed = f"we observed {', and '.join(samples)}"
+    return [words.sentence(f"for {quantity.outcome}, {observed}" if quantity.outcome else observed)]
+
+
+def _is_summary(found: Findings) -> bool:
+    """Whether the data are just an estimate of the parameter."""
+    model = found.question.belief.model
+    return isinstance(model, Estimate) and not model.raw_data
+
+
+def _in_brief(found: Findings) -> Quantity:
+    """The quantity, less what the sentence on the data has said and need not be repeated."""
+    quantity = found.question.quantity
+    if _is_summary(found):
+        return replace(quantity, names=GROUPS)
+    return quantity.without_outcome if found.question.belief.model else quantity
 
 
 def _misfit(found: Findings) -> list[str]:
@@ -47,7 +68,7 @@ def _misfit(found: Findings) -> list[str]:
     ]
     if free := found.model_free:
         prior = (
-            ", and a prior matched in centre and spread to the one given" if free.stands_in else ""
+            ", and a prior matched in centre and spread to the original" if free.stands_in else ""
         )
         _, se, df, log = free.summary
         scale = " on the log odds scale" if free.as_odds else " on the log scale" if log else ""
@@ -63,7 +84,7 @@ def _misfit(found: Findings) -> list[str]:
 def _estimate(found: Findings) -> list[str]:
     if (values := found.in_own_units) is None:
         return []
-    quantity = found.question.quantity
+    quantity = _in_brief(found)
     if found.model_free:
         quantity = replace(quantity, standardised=False)
     discrete, width = found.question.belief.discrete, values.high - values.low
@@ -71,16 +92,28 @@ def _estimate(found: Findings) -> list[str]:
         f"{each:.15g}" if discrete else show(each, width, words.DIGITS) for each in values
     )
     interval = f"{percent(found.question.gamma)} credible interval {low} to {high}"
-    return [f"The posterior median of {quantity.name} is {median} ({interval})."]
+    subject = "" if _is_summary(found) and found.fits else f" of {quantity.name}"
+    return [f"The posterior median{subject} is {median} ({interval})."]
+
+
+def _hypothesis(found: Findings, hypothesis: float | Interval) -> str:
+    """A probability keeps its outcome, so that it is not taken for that of the hypothesis."""
+    quantity, end = found.question.quantity, phrases.boundary(hypothesis)
+    if not quantity.is_share:
+        quantity = _in_brief(found)
+    if not found.fits and end == 0 and not quantity.origin:
+        quantity = replace(quantity, standardised=False)
+    just_named = quantity.contrast and found.posterior and not quantity.standardised
+    if just_named and end != quantity.no_effect:
+        quantity = Quantity(f"this {_SCALES[quantity.contrast]}")
+    return f"the hypothesis that {phrases.claim(quantity, hypothesis)}"
 
 
 def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -> list[str]:
-    evidence, quantity = verdict.answer, found.question.quantity
-    if not found.fits and phrases.boundary(hypothesis) == 0 and not quantity.origin:
-        quantity = replace(quantity, standardised=False)
-    subject = f"the hypothesis that {phrases.claim(quantity, hypothesis)}"
+    evidence, subject = verdict.answer, _hypothesis(found, hypothesis)
+    scale = ""
     if found.other_scale:
-        subject += f", measured as {_SCALES[quantity.contrast]}"
+        scale = f"on the {_SCALES[found.question.quantity.contrast]} scale, "
     others = words.second_analyses(verdict, found.question)
     if verdict.is_within_error:
         return [
@@ -88,13 +121,16 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         ]
     if verdict.direction == "unsettled":
         return [
-            f"The evidence is unsettled for {subject}.",
-            f"As they stand, the data are {_graded(evidence)}.",
-            *(f"Without {name}, they are {_graded(other)}." for name, other in others.items()),
+            words.sentence(f"{scale}the evidence about {subject} is unsettled"),
+            f"The main analysis gives {_graded(evidence)}.",
+            *(
+                f"But without {name}, there is {_graded(other)}."
+                for name, other in others.items()
+                if verdict.is_overturned_by(other)
+            ),
         ]
-    claim = (
-        f"there is {words.finding(evidence, verdict.grade)} {subject} ({words.figures(evidence)})"
-    )
+    finding = words.finding(evidence, verdict.grade)
+    claim = f"{scale}there is {finding} {subject} ({words.figures(evidence)})"
     sentences = _with_boundary(found, claim)
     for name, other in others.items():
         lowers = verdict.grade != grade(evidence) and (
@@ -118,7 +154,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         )
     if (other_scale := found.other_scale) and other_scale.reverses:
         scale, other = _SCALES[other_scale.contrast], other_scale.evidence
-        sentences.append(f"The scale decides this: as {scale}, the data are {_graded(other)}.")
+        sentences.append(f"But on the {scale} scale, there is {_graded(other)}.")
     return sentences
 
 
@@ -148,8 +184,10 @@ def _conflict(found: Findings) -> str:
     threshold, names = found.question.threshold, found.question.quantity.names
     shown = {part: checks[part] for part in failed}
     shown = shown or {part: check for part, check in checks.items() if not check.is_flat}
+    if not shown and len(checks) > 1:
+        return "The priors are flat, so they cannot conflict with the data."
     if not shown:
-        return "A flat prior expects every count equally, so it cannot conflict with the data."
+        return "The prior is flat, so it cannot conflict with the data."
     tails = []
     for part, check in shown.items():
         bound = "at most " if check.is_bound else ""
@@ -164,14 +202,13 @@ def _conflict(found: Findings) -> str:
                 f"With a Monte Carlo error of {check.error:.2g}, the draws do not settle whether "
                 f"the prior conflicts with the data {numbers}."
             )
-    caution = "so these results should not be read alone"
+    caution = "so these results may depend heavily on"
     if len(failed) > 1:
         listed = " and ".join(part.describe(names) for part in failed)
-        return f"The priors for {listed} conflict with the data {numbers}, {caution}."
+        return f"The priors for {listed} conflict with the data {numbers}, {caution} them."
     if failed:
-        return (
-            f"The {failed[0].describe_prior(names)} conflicts with the data {numbers}, {caution}."
-        )
+        prior = failed[0].describe_prior(names)
+        return f"The {prior} conflicts with the data {numbers}, {caution} it."
     for check in checks.values():
         if check.blind_to:
             return (

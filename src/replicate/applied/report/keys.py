@@ -95,6 +95,8 @@ def _verdict(verdict: Verdict) -> Keys:
     if free := verdict.model_free:
         named["model_free_direction"] = direction(free) if evidence else verdict.direction
         named["log_model_free_ratio"] = free.log_ratio
+        named["log_model_free_strength"] = free.log_strength
+        named["log_model_free_bayes_factor"] = free.log_bayes_factor
     if verdict.outlier and verdict.without_outlier:
         named["outlier"] = verdict.outlier.value
         named["log_without_outlier_ratio"] = verdict.without_outlier.log_ratio

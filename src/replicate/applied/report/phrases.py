@@ -19,12 +19,15 @@ def claim(quantity: Quantity, hypothesis: float | Interval) -> str:
         return f"{quantity.measured} is {side} in {first} than in {second}"
     if not quantity.standardised:
         return f"{quantity.in_own_units} is {_position(hypothesis)}"
-    unit, about = ("", "") if is_null else (" standard deviations", "about ")
-    clause = f"the effect size is {_position(hypothesis)}{unit}"
     if quantity.sd is None:
-        return clause
+        unit = "" if is_null else " standard deviations"
+        return f"the effect size is {_position(hypothesis)}{unit}"
+    about = "" if is_null else "about "
     in_units = _position(hypothesis, quantity.origin, quantity.sd, about)
-    return f"{clause}, so that {quantity.in_own_units} is {in_units}"
+    clause = f"{quantity.in_own_units} is {in_units}"
+    if is_null:
+        return clause
+    return f"the effect size is {_position(hypothesis)} standard deviations, so that {clause}"
 
 
 def boundary(hypothesis: float | Interval) -> float | None:

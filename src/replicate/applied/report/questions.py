@@ -50,7 +50,7 @@ def assess(
     check : Check, optional
         One to use in place of the model's own, such as `check_draws(simulated, observed)`.
     outcome : str, optional
-        What was measured or counted, such as "pancreatitis" or "weight in kg".
+        What was measured or counted, such as "pancreatitis", "weight in kg" or "falls per year".
     names : (str, str), optional
         What to call two groups.
 

@@ -1,7 +1,6 @@
 """Priors and results in words, to three digits unless their scale calls for more."""
 
 import math
-import re
 
 import numpy as np
 
@@ -10,8 +9,7 @@ from replicate.applied.models.quantity import Quantity
 from replicate.applied.models.spread import ModelCheck
 from replicate.applied.report.findings import Inquiry
 from replicate.applied.report.verdict import Verdict, direction, grade
-from replicate.core import display
-from replicate.core.display import counted, from_log, show, span
+from replicate.core.display import counted, from_log, number, show, span
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.normal_gamma import NormalGamma
@@ -43,8 +41,8 @@ def probability(log_value: Real) -> str:
     return "over 0.999" if log_value > math.log(0.9995) else from_log(log_value, DIGITS)
 
 
-def value(number: float, belief: Belief) -> str:
-    return f"{number:.15g}" if belief.discrete else show(number, _width(belief), DIGITS)
+def value(point: float, belief: Belief) -> str:
+    return f"{point:.15g}" if belief.discrete else show(point, _width(belief), DIGITS)
 
 
 def region(members: Region, belief: Belief) -> str:
@@ -126,7 +124,7 @@ def misfit(check: ModelCheck, quantity: Quantity) -> str:
 
 def model_tail(check: ModelCheck) -> str:
     tail = check.tail_probability
-    return f"tail probability {display.number(tail, 2) if tail > 1e-6 else 'below 1e-06'}"
+    return f"p = {number(tail, 2)}" if tail >= 0.001 else "p < 0.001"
 
 
 # ---- Priors
@@ -152,7 +150,5 @@ def prior_of(belief: Belief, names: tuple[str, str]) -> str:
 def as_option(prior: object, digits: int, belief: Belief) -> str:
     """A prior as `--prior` takes it. For a correlation, a beta must say where it starts."""
     each = prior if isinstance(prior, tuple) else (prior,)
-    text = "; ".join(priors.label(own, digits) for own in each)
-    if isinstance(belief.model, Correlation):
-        return re.sub(r"(beta\([^,]+, [^,]+)\)", r"\1, loc=0)", text)
-    return text
+    with_loc = isinstance(belief.model, Correlation)
+    return "; ".join(priors.label(own, digits, with_loc) for own in each)

@@ -98,8 +98,10 @@ def finite_mean(mean: Real, distribution: Distribution) -> Real:
 
 def in_words(family: stats.rv_continuous, parameters: dict[str, Real]) -> str:
     """A distribution with every parameter by name, so that nobody takes a scale for a rate."""
-    listed = ", ".join(f"{name}={value:.15g}" for name, value in parameters.items())
-    return f"{family.name} with {listed}"
+    if family is stats.uniform:
+        return f"uniform from {parameters['loc']:.15g} to {sum(parameters.values()):.15g}"
+    listed = (f"{name}={number(x, 15 if name == 'loc' else 6)}" for name, x in parameters.items())
+    return f"{family.name} with {', '.join(listed)}"
 
 
 class LogConcave(Named):

@@ -122,13 +122,18 @@ def least_shape(prior: object) -> float:
     return np.inf
 
 
-def label(prior: object, digits: int = 4) -> str:
-    """A prior as one would type it, such as "beta(5, 20)". A location keeps all its digits."""
+def label(prior: object, digits: int = 4, with_loc: bool = False) -> str:
+    """A prior as one would type it, such as "beta(5, 20)".
+
+    A location keeps all its digits. One of 0 after a shape is left out, unless `with_loc`.
+    """
     if isinstance(prior, Mixture):
         parts = zip(prior.weights, prior.components, strict=True)
-        return " + ".join(f"{weight:.12g}*{label(part, digits)}" for weight, part in parts)
+        return " + ".join(
+            f"{weight:.12g}*{label(part, digits, with_loc)}" for weight, part in parts
+        )
     if cut := _as_truncated(prior):
-        return f"truncate({label(cut.whole, digits)}{_limits(cut)})"
+        return f"truncate({label(cut.whole, digits, with_loc)}{_limits(cut)})"
     if isinstance(prior, NormalGamma):
         return f"normal_gamma({', '.join(_as_text(vars(prior), digits).values())})"
     if not (member := _in_scipy(prior)):
@@ -136,7 +141,7 @@ def label(prior: object, digits: int = 4) -> str:
     family, text = member[0], _as_text(member[1], digits)
     if not family.shapes and (family is not stats.uniform or text["loc"] == "0"):
         return f"{family.name}({', '.join(text.values())})"
-    defaults = {"loc": "0", "scale": "1" if family.shapes else ""}
+    defaults = {"loc": "" if with_loc else "0", "scale": "1" if family.shapes else ""}
     listed = [
         f"{name}={each}" if name in defaults else each
         for name, each in text.items()

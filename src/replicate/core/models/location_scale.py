@@ -185,9 +185,10 @@ class NormalLocationScale(BaseModel):
     def describe(self) -> str:
         """The data in words."""
         n, variance = int(self.n), float(self.variance)
+        mean = show(float(self.mean), 4 * (variance / n) ** 0.5, 3)
         return (
-            f"{n:,} normal observations with mean {show(float(self.mean), (variance / n) ** 0.5)} "
-            f"and variance {show(variance)} (standard deviation {show(variance**0.5)})"
+            f"a mean of {mean} and a variance of {show(variance, digits=3)} "
+            f"(standard deviation {show(variance**0.5, digits=3)}, n = {n:,})"
         )
 
 

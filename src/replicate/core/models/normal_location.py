@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from replicate import formulas
 from replicate.core import arguments
-from replicate.core.display import counted, show
+from replicate.core.display import show
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.compound import Convolution
 from replicate.core.distributions.families import Normal
@@ -104,11 +104,8 @@ class NormalLocation(SamplingModel):
 
     def describe(self) -> str:
         """The data in words."""
-        mean = show(float(self.observed), float(self.standard_error))
-        return (
-            f"{counted(self.n, 'normal observation')} with mean {mean} and known standard "
-            f"deviation {self.sd:.10g}"
-        )
+        mean = show(float(self.observed), 4 * float(self.standard_error), 3)
+        return f"a mean of {mean} (known standard deviation {self.sd:.10g}, n = {self.n:,})"
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> NormalKernel:
         return NormalKernel(coordinate.forward(self.observed), self.standard_error)
