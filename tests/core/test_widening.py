@@ -182,3 +182,9 @@ def test_the_search_stops_where_a_narrower_prior_excludes_the_hypothesis():
     assert narrowest == pytest.approx(0.95, abs=0.01)
     with pytest.raises(ValueError, match="outside the support"):
         family.ratio(1.9, [0.5, 1])
+
+
+def test_a_prior_cut_at_both_ends_tends_to_a_flat_one_at_many_widths_at_once():
+    model = rb.NormalLocation(20, 0.3, sd=1)
+    ratios = rb.Widening(model, stats.truncnorm(-1, 1)).ratio(0, [2e3, 5e3, 1e5])
+    assert ratios == pytest.approx(model.update(stats.uniform(-1, 2)).ratio(0), rel=1e-6)

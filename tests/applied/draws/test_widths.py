@@ -5,6 +5,7 @@ import pytest
 from scipy import signal, stats
 
 import replicate as rb
+from replicate.core.inference.ratio import Ratio
 
 PRIOR = stats.norm(0, 1)
 
@@ -117,3 +118,29 @@ def test_the_advice_for_a_bound_and_for_another_librarys_prior_works():
     assert rb.from_draws(draws, cut).ratio(1) == pytest.approx(rb.from_draws(draws, half).ratio(1))
     with pytest.raises(ValueError, match="give a continuous SciPy distribution"):
         rb.from_draws(draws, type("Normal", (), {"cdf": None})())
+
+
+@pytest.mark.parametrize(
+    "prior",
+    [
+        stats.norm(),
+        stats.cauchy(0, 0.7),
+        stats.uniform(-1, 2),
+        stats.truncnorm(-1, 2),
+        stats.beta(2, 2, -1, 2),
+        rb.Mixture([stats.norm(0, 0.05), stats.norm()]),
+    ],
+)
+@pytest.mark.parametrize("hypothesis", [0.0, rb.Interval(low=0.1), rb.Interval(0.05, 0.2)])
+@np.errstate(all="ignore")
+def test_many_widths_at_once_agree_with_one_adaptive_quadrature_for_each(prior, hypothesis):
+    x = np.linspace(-0.99, 0.99, 20_001)
+    weights = prior.pdf(x) * stats.norm.pdf(x, 0.1, 0.1)
+    shares = np.random.default_rng(0).uniform(size=(4, 10_000))
+    belief = rb.from_draws(np.interp(shares, weights.cumsum() / weights.sum(), x), prior)
+    family, factors = rb.Widening(belief), [0.25, 0.7, 1, 3]
+    if hypothesis == rb.Interval(low=0.1) and prior.support()[0] == -np.inf:
+        factors.append(0.003)  # the interval is then far in the prior's tail
+    for factor, found in zip(factors, family.log_ratio(hypothesis, factors), strict=True):
+        ratio = belief.refit(family.widened_prior(factor)).u_ratio
+        assert found == pytest.approx(Ratio.of_hypothesis(ratio, hypothesis), abs=1e-3)

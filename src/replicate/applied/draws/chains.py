@@ -51,10 +51,17 @@ class Chains(Value):
         """The rank-normalised split R-hat, for which one chain is halved, and the bulk ESS."""
         from arviz_stats.base.array import array_stats  # which loads any xarray that it finds
 
-        halves = self.draws[self.draws.size % 2 :].reshape(2, -1)
-        r_hat = array_stats.rhat(self.table if len(self.table) > 1 else halves)
-        r_hat = 1.0 if self.ordered[0] == self.ordered[-1] else r_hat  # where ArviZ has 0/0
-        return float(r_hat), float(array_stats.ess(self.table))
+        split = _split(self.table)
+        scores = _normal_scores(split)
+        size = float(array_stats.ess(scores, method="identity"))
+        if self.ordered[0] == self.ordered[-1]:  # where ArviZ has 0/0
+            return 1.0, size
+        if len(self.table) == 1:
+            split = _split(self.draws[self.draws.size % 2 :].reshape(2, -1))
+            scores = _normal_scores(split)
+        folded = _normal_scores(np.abs(split - np.median(split)))
+        r_hats = (array_stats.rhat(each, method="identity") for each in (scores, folded))
+        return float(max(r_hats)), size
 
     @property
     def autocorrelation_time(self) -> float:
@@ -150,6 +157,19 @@ class Chains(Value):
     def _tally(self) -> tuple[Array, Indices]:
         """The distinct values and their counts, among at most 20,000 of the draws."""
         return np.unique(self.draws[:: 1 + self.draws.size // 20_000], return_counts=True)
+
+
+def _split(table: Array) -> Array:
+    """Each chain's two halves, as chains of their own."""
+    half = table.shape[1] // 2
+    return np.vstack([table[:, :half], table[:, -half:]])
+
+
+def _normal_scores(table: Array) -> Array:
+    """Blom's scores of the ranks. ArviZ's own way to them would take a third of a table's time."""
+    _, places, ties = np.unique(table, return_inverse=True, return_counts=True)
+    ranks = ties.cumsum() - (ties - 1) / 2
+    return np.asarray(special.ndtri((ranks - 3 / 8) / (table.size + 1 / 4))[places])
 
 
 def apparent_support(*samples: Chains) -> Support:

@@ -9,13 +9,14 @@ import numpy as np
 from scipy import special
 
 from replicate import formulas
-from replicate.applied.draws import agreement
-from replicate.applied.draws.chains import FEWEST_EFFECTIVE, Chains
+from replicate.applied.draws import agreement, weights
+from replicate.applied.draws.chains import Chains
 from replicate.applied.draws.counted import Counted
 from replicate.applied.draws.smoothed import Smoothed
+from replicate.applied.draws.widened import Widened
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.tabulated import on
-from replicate.core.inference import bayes, grids, hypotheses
+from replicate.core.inference import bayes, grids, hypotheses, widths
 from replicate.core.inference.bounds import Side
 from replicate.core.inference.ratio import Ratio
 from replicate.core.inference.results import Evidence, Interval, PartlyKnownError
@@ -57,6 +58,7 @@ class FittedRatio(Ratio):
         self.name, self.chains, self.given = name, chains, given
         self.own_prior_draws, self.new_prior = own_prior_draws, new_prior
         self._measured: dict[tuple[bytes, bytes], Measured] = {}
+        self._levels: dict[float | Interval, tuple[float, bool]] = {}
 
     @cached_property
     @quiet
@@ -89,8 +91,7 @@ class FittedRatio(Ratio):
         r_hat, size = self.chains.diagnostics
         if self.new_prior is None:
             return r_hat, size
-        tau, (weights, unseen) = self.chains.draws.size / size, self._importance_weights
-        return r_hat, float(1 / (tau * self.fit.counts @ weights**2 + ((tau * unseen) ** 2).sum()))
+        return r_hat, float(self._importance.effective_size)
 
     @property
     def divergences(self) -> int:
@@ -111,12 +112,8 @@ class FittedRatio(Ratio):
         return super().widened_prior(factor)
 
     def require_posterior(self) -> None:
-        if self.fit and (size := self.diagnostics[1]) < FEWEST_EFFECTIVE:
-            raise ArithmeticError(
-                f"the draws of {self.name}, reweighted to this prior, have an effective "
-                f"sample size of {size:.3g}, and {FEWEST_EFFECTIVE} are needed: refit the model "
-                "with it, or move less far"
-            )
+        if self.fit:
+            weights.require_enough(self.name, self.diagnostics[1])
 
     # ---- At a value
 
@@ -181,19 +178,48 @@ class FittedRatio(Ratio):
         return self._with_opposite(found, members)
 
     def of_hypothesis(self, hypothesis: float | Interval) -> float:
-        """Under a new prior this is smoothed, since noise in the weights would invent reversals."""
-        self.require_posterior()
         if isinstance(hypothesis, Interval):
             found = self.weigh_interval(hypothesis)
-            counted, is_bound = self.new_prior is None or found.is_bound, found.is_bound
-            log_ratio = float(found.log_ratio) if counted else super().of_hypothesis(hypothesis)
+            log_ratio, is_bound = float(found.log_ratio), found.is_bound
         else:
             u = self.coordinate.forward(hypothesis)
             hypotheses.require_allowed(hypothesis, self.prior.u_excludes(u))
             log_ratio, is_bound = float(self.at_most(hypothesis)), not self.fit.covers(hypothesis)
-        if is_bound and log_ratio >= 0:
-            raise ArithmeticError("the draws then give only an upper bound on the ratio, above 1")
+        _require_a_direction(log_ratio, is_bound)
         return log_ratio
+
+    def at_widths(self, hypothesis: float | Interval, factors: Array) -> widths.AtWidths:
+        """These are smoothed, since noise in the weights would invent reversals."""
+        fit, prior = self._smoothed, Widened(self.prior, factors)
+        if isinstance(hypothesis, Interval):
+            before = prior.log_probability(hypothesis.low, hypothesis.high)
+            widths.require_allowed(hypothesis, before == -np.inf)
+        else:
+            before = np.array(-np.inf)
+            widths.require_allowed(hypothesis, widths.excludes(prior.parts, hypothesis))
+        weights.require_enough(self.name, self._importance_of(prior).effective_size)
+        log_mean, (level, is_bound) = fit.log_mean(prior), self._level_of(hypothesis)
+        if isinstance(hypothesis, Interval) and not is_bound:
+            after = fit.log_mean(prior, hypothesis.low, hypothesis.high) - log_mean
+            return widths.AtWidths(formulas.log_ratio_of_set(after, before), before)
+        log_ratio = level - (log_mean - self._log_mean_as_fitted)
+        _require_a_direction(log_ratio, is_bound)
+        return widths.AtWidths(log_ratio, before)
+
+    def _level_of(self, hypothesis: float | Interval) -> tuple[float, bool]:
+        """A value's log ratio under the prior of the fit, and whether that is only a bound.
+
+        A set with few draws gets the bound of its best value, where a prior may put all its mass.
+        """
+        if hypothesis not in self._levels:
+            if not isinstance(hypothesis, Interval):
+                level, is_bound = float(self.at_most(hypothesis)), not self.fit.covers(hypothesis)
+            else:
+                bounds = self._bounds_if_sparse(hypotheses.as_set(self.coordinate, hypothesis))
+                level, is_bound = bounds[1] if bounds else np.nan, bool(bounds)
+                level = float(self.log_most) if level == np.inf else level
+            self._levels[hypothesis] = level + float(self.log_marginal), is_bound
+        return self._levels[hypothesis]
 
     def _measure(self, members: Intervals) -> Measured:
         """A set's probabilities are shares of the draws, or the prior's own.
@@ -369,7 +395,7 @@ class FittedRatio(Ratio):
 
     def _log_bound(self, low: float, high: float) -> float:
         """An upper bound on the log ratio of [low, high], which is ∞ if the draws set none."""
-        prior, cut = on(self.coordinate, self.fit.prior), self.coordinate.cut
+        prior, cut = self._fitted_prior, self.coordinate.cut
 
         def log_mass(lows: Array, highs: Array) -> Real:
             return prior.u_log_mass(cut(lows) - self.coordinate.discrete, cut(highs))
@@ -387,7 +413,7 @@ class FittedRatio(Ratio):
     @cached_property
     def _log_normaliser(self) -> Real:
         """The log prior mean of the fitted ratio, which but for smoothing would be 0."""
-        return bayes.update(on(self.coordinate, self.fit.prior), self.likelihood)[1]
+        return bayes.update(self._fitted_prior, self.likelihood)[1]
 
     @cached_property
     def _draw_weights(self) -> Array | None:
@@ -395,22 +421,36 @@ class FittedRatio(Ratio):
         if self.new_prior is None:
             return None
         u = self.coordinate.forward(np.clip(self.chains.draws, *self.fit.points[[0, -1]]))
-        logs = self.prior.u_logpdf(u) - on(self.coordinate, self.fit.prior).u_logpdf(u)
+        logs = self.prior.u_logpdf(u) - self._fitted_prior.u_logpdf(u)
         return np.asarray(special.softmax(logs))
 
     @property
     def _weights(self) -> Array | None:
-        return None if self.new_prior is None else self._importance_weights[0]
+        return None if self.new_prior is None else self._importance.cells
 
     @cached_property
-    def _importance_weights(self) -> tuple[Array, Array]:
-        """The weight of a draw in each cell, and that of one draw in each stretch that has none."""
-        fit, u = self.fit, self.coordinate.forward(self.fit.points)
-        logs = self.prior.u_logpdf(u) - on(self.coordinate, fit.prior).u_logpdf(u)
-        logs = np.where(fit.counts > 0, logs, -np.inf)
-        total = max(special.logsumexp(logs, b=fit.counts), -1e300)
-        unseen = np.array(fit.unseen(self.prior))
-        return np.exp(logs - total), np.exp(np.minimum(unseen - total, 300))
+    def _importance(self) -> weights.Reweighting:
+        return self._importance_of(self.prior)
+
+    @cached_property
+    def _fitted_prior(self) -> Distribution:
+        """The prior that the model was fitted with, on the coordinate."""
+        return on(self.coordinate, self.fit.prior)
+
+    def _importance_of(self, prior: Distribution) -> weights.Reweighting:
+        worth = self.chains.diagnostics[1] / self.chains.draws.size
+        return weights.importance_weights(self.fit, self._fitted_prior, prior, worth)
+
+    @cached_property
+    def _log_mean_as_fitted(self) -> Array:
+        """`_log_normaliser`, by the rule that serves many widths."""
+        return self._smoothed.log_mean(Widened(self._fitted_prior, np.ones(1)))
+
+    @property
+    def _smoothed(self) -> Smoothed:
+        if isinstance(self.fit, Counted):
+            raise ArithmeticError("only a continuous prior has a width to change")
+        return self.fit
 
     def _why_unknown(self, value: float) -> str:
         known = np.extract(self.fit.covers(self.fit.points), self.fit.points)
@@ -423,3 +463,8 @@ class FittedRatio(Ratio):
 
     def _content(self) -> tuple[object, ...]:
         return self.chains, self.given, self.new_prior
+
+
+def _require_a_direction(log_ratio: Real, is_bound: Mask) -> None:
+    if is_bound and np.any(log_ratio >= 0):
+        raise ArithmeticError("the draws then give only an upper bound on the ratio, above 1")

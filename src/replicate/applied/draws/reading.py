@@ -78,9 +78,9 @@ def _split(name: str, source: object, group: str) -> dict[str, Array]:
     values = given = np.atleast_1d(arguments.numbers(group, source))
     order, axes, most_chains = [], [], np.inf if name == UNNAMED else FEWEST_DRAWS
     if _is_xarray(source) and (marks := _labels({*source.coords, *source.dims})):
-        labels = [source[mark] for mark in marks]
+        labels = [source[mark].variable for mark in marks]
         sizes = {dim: size for label in labels for dim, size in label.sizes.items()}
-        order = [np.ravel(label) for label in labels]
+        order = [label.values.ravel() for label in labels]
         if len(sizes) > 1:  # they are two axes, and not stacked on one
             order = [each.ravel() for each in np.meshgrid(*order, indexing="ij")]
         order = [each for each in order if each.size > 1]

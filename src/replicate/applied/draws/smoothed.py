@@ -1,7 +1,7 @@
 """The ratio of a continuous quantity, by smoothing its draws against a prior."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from replicate.applied.draws import agreement
 from replicate.applied.draws.chains import Chains, apparent_support, standard_error
 from replicate.applied.draws.histogram import Reference
 from replicate.applied.draws.smoother import Smoother
+from replicate.applied.draws.widened import Widened
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.tabulated import on
@@ -18,6 +19,7 @@ from replicate.core.numerics.multimodal import Multimodal
 
 CLEAR = 2.5  # standard errors by which the ratio must fall
 TAIL = 0.05  # the share of the draws on one side, among which it must have fallen
+_NEAR_AN_END = 8.0 ** -np.arange(2, 14)
 
 
 class Smoothed(Smoother):
@@ -62,6 +64,22 @@ class Smoothed(Smoother):
     def log_ratio_at(self, u: Real) -> Real:
         low, high = self._ends
         return np.where((low <= u) & (u <= high), self(self.coordinate.back(u)), -np.inf)[()]
+
+    def log_mean(self, prior: Widened, low: float = -np.inf, high: float = np.inf) -> Array:
+        """At each width of a prior, the log integral over a range of its product with the ratio."""
+        values, levels = self._table
+        marks = np.r_[self.low, self.bins.edges[::12], self.bins.edges[-1], self.high]
+        steps = (self.high - self.low) * _NEAR_AN_END  # where a narrow prior's far tail plunges
+        marks = np.clip(np.r_[marks, low + steps, high - steps], self.low, self.high)
+        log_ratio = partial(np.interp, xp=values, fp=levels)
+        return prior.log_mean(log_ratio, np.unique(np.clip(marks, low, high)))
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array]:
+        """The log ratio at values so close that straight lines can join them."""
+        edges = np.r_[self.low, self.bins.edges, self.high]
+        values = np.interp(np.arange(0, edges.size - 0.9, 0.25), np.arange(edges.size), edges)
+        return values, self(values)
 
     def unseen(self, prior: Distribution) -> list[Real]:
         """The log of a prior's mass past each open end, relative to the original prior's."""

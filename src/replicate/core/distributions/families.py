@@ -16,9 +16,18 @@ from scipy import special, stats
 from replicate.core import arguments
 from replicate.core.display import number, record
 from replicate.core.distributions.base import ByTails, Distribution, InSciPy
-from replicate.core.numerics.arrays import Array, Mask, Real, blockwise, patch, plain, quiet
+from replicate.core.numerics.arrays import (
+    Array,
+    Indices,
+    Mask,
+    Real,
+    blockwise,
+    patch,
+    plain,
+    quiet,
+)
 from replicate.core.numerics.coordinates import Coordinate, Log, Logit, Shift
-from replicate.core.numerics.quadrature import log_integral_beyond
+from replicate.core.numerics.quadrature import integrate_rows, log_integral_beyond
 from replicate.core.numerics.special import LOG_TWO_PI, TINY, log_gamma_peak
 from replicate.core.numerics.unimodal import (
     BetaKernel,
@@ -74,8 +83,15 @@ class Named(ByTails):
         return self._patch(np.log(both), both < TINY, ByTails.u_log_outside, low, high)
 
     def u_log_mass(self, low: Real, high: Real) -> Real:
-        by_quadrature = partial(Distribution.u_log_mass, self)
-        return patch(*self._subtract_tails(low, high), by_quadrature, low, high)
+        return self._patch(*self._subtract_tails(low, high), Named._log_narrow_mass, low, high)
+
+    def _log_narrow_mass(self, low: Array, high: Array) -> Real:
+        """By quadrature, for intervals so narrow that the tails at their two ends cancel."""
+
+        def log_pdf(u: Array, row: Indices) -> Real:
+            return select(self, low.shape, row).u_logpdf(u)
+
+        return integrate_rows(log_pdf, np.c_[low, high]).log_totals
 
     def _patch(self, values: Real, mask: Mask, method: Callable[..., Real], *points: Real) -> Real:
         """`values`, with `method(self, *points)` in the masked places, and computed only there."""
@@ -155,6 +171,8 @@ class Gaussian(LogConcave):
 
     def _log_far_tail(self, u: Real, side: int) -> Real:
         return np.asarray(special.log_ndtr((self.u_mu - u) * (side / self.sigma)))
+
+    u_log_tail = _log_far_tail  # which is accurate everywhere
 
     def exactly_on(self, coordinate: Coordinate) -> Self | None:
         if not coordinate.has_range_of(self.coordinate):

@@ -1,6 +1,6 @@
 """A weighted sum of distributions, which keeps whatever closed forms its parts have."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Self
@@ -171,3 +171,12 @@ class Mixture(Distribution):
         offsets = np.array([part.u_centre for part in self.parts]) - self.u_centre
         between = np.exp(self.log_weights) @ np.abs(offsets)
         return float(self.parts[np.argmax(self.log_weights)].u_spread + between)
+
+
+def unmixed(prior: Distribution, log_weight: float = 0.0) -> Iterator[tuple[float, Distribution]]:
+    """The log weight and the distribution of each part of a prior that is not itself a mixture."""
+    if isinstance(prior, Mixture):
+        for own, part in zip(prior.log_weights, prior.parts, strict=True):
+            yield from unmixed(part, log_weight + own)
+    else:
+        yield log_weight, prior

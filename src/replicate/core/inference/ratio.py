@@ -10,7 +10,7 @@ from replicate import formulas
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.tabulated import on
-from replicate.core.inference import bayes, grids, hypotheses
+from replicate.core.inference import bayes, grids, hypotheses, widths
 from replicate.core.inference.binning import binned
 from replicate.core.inference.bounds import Side
 from replicate.core.inference.results import Evidence, Interval
@@ -148,6 +148,10 @@ class Ratio(Value, ABC):
         before, after = self.log_probabilities(members)
         hypotheses.require_open(hypothesis, [before])
         return float(formulas.log_ratio_of_set(after, before))
+
+    def at_widths(self, hypothesis: float | Interval, factors: Array) -> widths.AtWidths:
+        """`of_hypothesis`, with the prior's spread multiplied by each factor."""
+        return widths.by_quadrature(self.prior, self.likelihood, hypothesis, factors)
 
     def log_prior_probability(self, interval: Interval) -> float:
         return self.log_probabilities(hypotheses.as_set(self.coordinate, interval))[0]

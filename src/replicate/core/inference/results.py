@@ -242,3 +242,11 @@ class PartlyKnownError(ArithmeticError):
     def __init__(self, message: str, span: tuple[float, float] = (math.nan, math.nan)) -> None:
         super().__init__(message)
         self.span = span
+
+
+class OutOfReachError(ArithmeticError):
+    """Draws cannot follow a prior to one of some widths. They can to the first `within` of them."""
+
+    def __init__(self, message: str, within: int = 0) -> None:
+        super().__init__(message)
+        self.within = within

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from replicate.core.inference.results import OutOfReachError
 from replicate.core.numerics.arrays import Array, Function, Real
 from replicate.core.numerics.roots import crossing
 
@@ -60,11 +61,10 @@ class Walk:
             try:
                 heights = np.atleast_1d(self._function(factors))
             except (ValueError, ArithmeticError) as error:
-                if abs(np.log(factors[-1] / self.last)) < (1e-9 if self._is_climbing() else 0.01):
+                if abs(np.log(factors[-1] / self.last)) < self._resolution:
                     self.obstacle = float(factors[-1]), error
                     return
-                halfway = factors[:-1, None] if len(factors) > 1 else [np.sqrt(self.last * factors)]
-                ladder = [*halfway, factors[-1:]]
+                ladder = self._closer(factors, error)
                 continue
             for factor, height in zip(factors.tolist(), heights.tolist(), strict=True):
                 self._heights[np.log(factor)] = height
@@ -90,10 +90,22 @@ class Walk:
                 return self.edge(inner, outer, digits)
         return None
 
-    def _is_climbing(self) -> bool:
-        """Whether the last step rose clearly, as it does all the way to a pole of the prior."""
+    def _closer(self, factors: Array, error: Exception) -> Ladder:
+        """What to try after an error: many finer steps if it says where, or else one at a time."""
+        if isinstance(error, OutOfReachError):
+            good, bad = factors[: error.within], factors[error.within]
+            start = good[-1] if len(good) else self.last
+            if abs(np.log(bad / start)) < self._resolution:
+                return [good, np.array([bad])] if len(good) else [np.array([bad])]
+            return [np.r_[good, np.geomspace(start, bad, 13)[1:]]]
+        halfway = factors[:-1, None] if len(factors) > 1 else [np.sqrt(self.last * factors)]
+        return [*halfway, factors[-1:]]
+
+    @property
+    def _resolution(self) -> float:
+        """How near an edge to go: very, if the function climbs as it does towards a pole."""
         heights = list(self._heights.values())[-2:]
-        return len(heights) == 2 and heights[1] > heights[0] + 0.3
+        return 1e-9 if len(heights) == 2 and heights[1] > heights[0] + 0.3 else 0.01
 
 
 class BothWays(NamedTuple):

@@ -1,7 +1,7 @@
 """The evidence as the prior gets wider or narrower, and the nearest width that ends a conflict."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,11 +18,10 @@ from replicate.core.inference.model import BaseModel, belief_of
 from replicate.core.inference.parts import WHOLE, Part
 from replicate.core.inference.ratio import Ratio
 from replicate.core.inference.results import Interval
-from replicate.core.numerics.arrays import Real, blockwise, exp, plain, quiet
+from replicate.core.numerics.arrays import Array, Real, blockwise, exp, plain, quiet
 from replicate.core.numerics.values import Value
 from replicate.core.robustness.informativity import degree
 from replicate.core.robustness.search import FARTHEST, RUNGS, BothWays, Search
-from replicate.core.robustness.widths import margin_at_widths
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -94,10 +93,10 @@ class Widening(Value):
 
     def _margin_at_most(self, value: float | Interval, bar: Bar, widths: Real) -> Real:
         """The log ratio at each width, less that at the bar. Draws may give only a bound."""
-        if self.part == WHOLE and self.belief.model:
-            self.widened_prior(float(np.max(widths, initial=1)))  # it must stay within the space
-            together = partial(margin_at_widths, self.belief.u_ratio, value, bar)
-            return plain(blockwise(together, widths, block=256))
+
+        def together(factors: Array) -> Real:
+            log_ratio, log_before = self.belief.u_ratio.at_widths(value, factors)
+            return log_ratio - bar.log_ratio(log_before)
 
         def refitted(factor: float) -> Real:
             if (value, factor) not in self._known_ratios:
@@ -105,6 +104,9 @@ class Widening(Value):
                 self._known_ratios[value, factor] = ratio, ratio.of_hypothesis(value)
             return _margin(*self._known_ratios[value, factor], value, bar)
 
+        if self.part == WHOLE:
+            self.widened_prior(float(np.max(widths, initial=1)))  # it must stay within the space
+            return plain(blockwise(together, widths, block=256))
         return plain(np.vectorize(refitted, otypes="d")(widths))
 
     def ratio(self, value: float | Interval, factors: ArrayLike) -> Real:
