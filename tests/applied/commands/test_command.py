@@ -415,3 +415,10 @@ def test_an_exposure_has_the_unit_that_its_column_names(check, tmp_path, column,
     (tmp_path / "e.csv").write_text(f"n,{column}\n3,10\n5,12\n1,7\n")
     command = f"poisson --data e.csv --column n --exposure {column} --prior gamma(1) {outcome}"
     assert said in " ".join(check(command).split())
+
+
+def test_the_columns_of_pairs_can_be_named(check):
+    pairs = "t-test --data trial.csv --column after --minus before --prior cauchy(0,1)"
+    said = " ".join(check(f"{pairs} --hypothesis 0 --groups 'week 12' baseline").split())
+    assert "For the paired difference (week 12 less baseline)" in said
+    assert "the hypothesis that the mean difference is 0" in said

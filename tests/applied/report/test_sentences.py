@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 
 import numpy as np
 import pytest
@@ -205,7 +206,7 @@ def test_the_width_at_which_the_grade_falls():
         narrow = stats.lognorm(0.19 * family.tipping_point(lower, **{rule: level}))
         assert getattr(model.update(narrow).evidence(lower), key) == pytest.approx(level)
     said = text(rb.assess(model, stats.lognorm(0.19), lower, outcome="hazard ratio"))
-    assert f"falls under a prior {family.tipping_point(lower, probability=0.95):.3g} times" in said
+    assert f"strong under a prior {family.tipping_point(lower, probability=0.95):.3g} times" in said
     assert "that the hazard ratio is below 1" in said
 
 
@@ -294,7 +295,7 @@ def test_every_statement_of_a_report_holds(kind, case):
 def test_a_large_bayes_factor_with_a_weak_grade_is_explained():
     report = rb.assess(rb.Bernoulli(60, 9), stats.beta(30, 30), rb.Interval(low=0.3))
     before, after = stats.beta.sf(0.3, [30, 39], [30, 81])
-    assert f"of the hypothesis just from {before:.3g} to {after:.3g}" in text(report)
+    assert f"is still {after:.3g}, from a prior probability of {before:.3g}" in text(report)
 
 
 def test_the_figure_shows_a_tiny_tail_and_keeps_its_legends_clear():
@@ -310,3 +311,28 @@ def test_the_figure_shows_a_tiny_tail_and_keeps_its_legends_clear():
             max(line.get_clip_box().y1 for line in curves)
             <= panel.get_legend().get_window_extent().y0 + 2
         )
+
+
+def test_a_misfit_keeps_the_caveat_that_its_own_remedy_would_print():
+    rng = np.random.default_rng(3)
+    first, second = (rb.Poisson.from_sample(rng.negative_binomial(1, 0.25, 80)) for _ in range(2))
+    names = {"names": ("drug", "sham"), "outcome": "patients' falls"}
+    model = rb.TwoGroups(first, second, "ratio")
+    report = rb.assess(model, (stats.gamma(2),) * 2, rb.Interval(high=1), **names)
+    again = eval(report["model_free_call"], {"rb": rb, "stats": stats})
+    assert not report["model_fits"]
+    key = "bayes_factor_against_boundary"
+    assert report[key] == pytest.approx(again[key], rel=1e-3)
+    assert "But the data favour the hypothesis of no difference" in text(report)
+    assert "the rates of patients' falls (drug over sham)" in text(again)
+    assert "(drug over sham)" in shlex.split(report["model_free_command"])[-1]
+
+
+@pytest.mark.parametrize("second", [None, [3.1, 4.0, 2.2, 3.9, 3.0]])
+def test_a_t_test_gives_students_interval_in_the_units_of_the_data(second):
+    first = [5.1, 4.2, 6.3, 5.5, 4.8, 5.9]
+    theirs = stats.ttest_ind(first, second) if second else stats.ttest_1samp(first, 0)
+    low, high = theirs.confidence_interval()
+    said = text(rb.assess(rb.TTest.from_sample(first, second, test_value=2), CAUCHY, 0))
+    found = re.search(r"95% confidence interval (?:of )?(\S+) to ([\d.]+\d)", said)
+    assert [float(end) for end in found.groups()] == pytest.approx([low, high], abs=0.006)

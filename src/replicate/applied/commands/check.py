@@ -6,6 +6,7 @@ from dataclasses import replace
 from replicate.applied.commands import data, options
 from replicate.applied.commands.entries import MODELS, given
 from replicate.applied.commands.parsing import parse_hypothesis
+from replicate.applied.models.estimate import Estimate
 from replicate.applied.models.two_groups import compare
 from replicate.applied.report.questions import assess
 from replicate.core.inference.parts import GROUPS
@@ -31,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         data.add_arguments(sub, entry)
         report = sub.add_argument_group("the report")
         measured = 'what was measured or counted, such as "weight in kg" or "falls per year"'
+        if entry.model is Estimate:
+            measured = 'what it is, such as "hazard ratio for death"; or what a file measures'
         report.add_argument("--outcome", metavar="WORDS", help=measured)
         for setting, meaning in SETTINGS.items():
             report.add_argument(f"--{setting}", type=float, help=meaning)

@@ -7,6 +7,7 @@ from typing import Any
 from replicate.applied.commands.datafile import Sample, read_sample
 from replicate.applied.commands.entries import MODELS, Entry, given
 from replicate.applied.models.estimate import Estimate
+from replicate.applied.models.quantity import PairedDifference
 from replicate.applied.report.report import Source
 from replicate.core.display import counted
 from replicate.core.inference.model import BaseModel
@@ -43,7 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
         file.add_argument(f"--{name}", metavar="COLUMN", nargs=several, help=COLUMNS[name])
     if "by" in entry.columns:
         file.add_argument(
-            "--groups", nargs="+", metavar="NAME", help="which two, for A less B; or one"
+            "--groups",
+            nargs="+",
+            metavar="NAME",
+            help="which two, for A less B, or one; without --by, what to call A and B",
         )
     file.add_argument("--count", metavar="COLUMN", help="the column of each row's frequency")
     file.add_argument(
@@ -76,6 +80,8 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Source]:
     if "with" in entry.columns and not {"column", "with"} <= {*options}:
         raise ValueError("a correlation needs two columns: give --column X --with Y")
     options["exposure"] = " ".join(getattr(arguments, "exposure", None) or []) or None
+    if _names_of_pair(arguments):
+        del options["groups"]
     options["paired"] = options.pop("with", None)
     sample = read_sample(arguments.data, kind=entry.cells, **options)
     try:
@@ -173,7 +179,8 @@ def outcome(arguments: argparse.Namespace, column: str | None) -> str:
     named, own = given(arguments, "minus", "with", "success", "exposure"), arguments.outcome
     if "minus" in named:
         subject = f" in {own}" if own else ""
-        return f"the paired difference{subject} ({column} less {named['minus']})"
+        first, second = _names_of_pair(arguments) or (column, named["minus"])
+        return PairedDifference(f"the paired difference{subject} ({first} less {second})")
     if "exposure" in named and " per " not in (own or ""):
         return f"{own or column} per {_unit(' '.join(named['exposure']))}"
     if own:
@@ -181,6 +188,15 @@ def outcome(arguments: argparse.Namespace, column: str | None) -> str:
     if "success" in named:
         return f"{column} = {named['success']}"
     return f"{column} with {named['with']}" if "with" in named else column
+
+
+def _names_of_pair(arguments: argparse.Namespace) -> list[str]:
+    """For one group of pairs, `--groups` says what to call the two columns."""
+    if {*given(arguments, "minus", "groups", "by")} != {"minus", "groups"}:
+        return []
+    if len(arguments.groups) != 2:
+        raise ValueError("--groups names the two columns of the pairs: give two names")
+    return list(arguments.groups)
 
 
 def _unit(exposure: str) -> str:

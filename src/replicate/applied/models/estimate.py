@@ -174,7 +174,10 @@ class Estimate(SamplingModel, Described):
         """The model for a coefficient of a fit, with the check of what its error assumes."""
         model = cls(*summary, parameter=quantity.measure)
         arguments.store(
-            model, _known_quantity=quantity, _fit_assumption=assumption, _fit_check=check
+            model,
+            _known_quantity=replace(quantity, is_coefficient=True),
+            _fit_assumption=assumption,
+            _fit_check=check,
         )
         return model
 

@@ -92,10 +92,13 @@ class Poisson(SamplingModel):
         """That of a Poisson process."""
         return "events occur singly, at one constant rate"
 
-    def describe(self) -> str:
-        """The data in words."""
+    def describe(self, unit: str = "") -> str:
+        """The data in words, with any `unit` of the exposure in the plural."""
         events, rate = counted(self.observed, "event"), number(self.mle, 3)
-        return f"a rate of {rate} ({events} in an exposure of {self.exposure:.10g})"
+        exposure = (
+            f"{self.exposure:.10g} {unit}" if unit else f"an exposure of {self.exposure:.10g}"
+        )
+        return f"a rate of {rate} ({events} in {exposure})"
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> GammaKernel:
         return GammaKernel(self.observed, self.exposure)

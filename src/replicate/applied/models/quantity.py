@@ -1,11 +1,18 @@
 """What a parameter measures in the user's own study: in which groups, and in what units."""
 
+import re
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 
 from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import GROUPS, is_code
 from replicate.core.models.bernoulli import Bernoulli
+
+TIME_UNIT = r"(?:\w+-)?(?:year|month|week|day|hour)"
+
+
+class PairedDifference(str):
+    """An outcome that is the difference within each pair."""
 
 
 @dataclass(frozen=True)
@@ -19,15 +26,15 @@ class Quantity:
     contrast
         For two groups, "difference", "ratio" or "odds_ratio".
     samples
-        Each group's data in words.
+        From raw data, each group's in words.
     names, outcome
         What the two groups are called, and what was measured or counted.
     standardised, origin, sd
         Whether the parameter is an effect size, (measure − origin)/sd, and those two if known.
     is_ratio
         Whether it is a ratio by itself, as a published hazard ratio is.
-    is_share
-        Whether the measure is the probability of an outcome.
+    is_share, is_coefficient
+        Whether the measure is the probability of an outcome, or belongs to a regression's term.
     scale
         For a coefficient that is not in the outcome's own units, such as "log odds ratio".
     """
@@ -42,6 +49,7 @@ class Quantity:
     sd: float | None = None
     is_ratio: bool = False
     is_share: bool = False
+    is_coefficient: bool = False
     scale: str = ""
 
     @property
@@ -63,21 +71,31 @@ class Quantity:
     @property
     def measured(self) -> str:
         """What one group has, with its outcome: "the rate of falls"."""
-        if self.scale.startswith("log"):
-            return f"{self.measure} (a {self.scale})"
+        scale = f" (a {self.scale})" if self.scale.startswith("log") else ""
         if not self.outcome:
-            return self.measure
+            return self.measure + scale
         unnamed = self.measure == "the parameter"
         unnamed |= self.measure == "the ratio" and self.outcome.startswith("the ")
         if unnamed or self.measure.split()[-1] in self.outcome.split():
             return f"the {self.outcome.removeprefix('the ')}"  # it names the parameter itself
-        return f"{'the probability' if self.is_share else self.measure} of {self.outcome}"
+        link = "for" if self.is_ratio or self.is_coefficient else "of"
+        return (
+            f"{'the probability' if self.is_share else self.measure} {link} {self.outcome}{scale}"
+        )
 
     @property
     def without_outcome(self) -> "Quantity":
         """The same under a shorter name, for text that has said what the outcome is."""
         measure = "the probability" if self.is_share and self.outcome else self.measure
+        if isinstance(self.outcome, PairedDifference):
+            measure = f"{measure} difference" if measure == "the mean" else measure
         return replace(self, measure=measure, outcome="")
+
+    @property
+    def exposure_unit(self) -> str:
+        """Such as "patient-years", if the outcome ends in "per patient-year"."""
+        unit = re.search(rf" per ({TIME_UNIT})$", self.outcome)
+        return f"{unit[1]}s" if unit else ""
 
     @property
     def in_own_units(self) -> str:

@@ -1,6 +1,5 @@
 """Two independent groups, compared by their difference, ratio or odds ratio."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -238,11 +237,8 @@ class TwoGroups(Design, Described):
         measure = (
             f"the {self.parameter}" if self.parameter else getattr(self.first, "parameter", "")
         )
-        samples: tuple[str, ...] = ()
-        with suppress(ValueError):  # a design has no data to describe
-            samples = tuple(model.describe() for model in self._models)
         share = quantity_of(self.first, measure).is_share
-        return Quantity(measure or "the parameter", self.by, samples, self.names, is_share=share)
+        return Quantity(measure or "the parameter", self.by, names=self.names, is_share=share)
 
     def describe(self) -> str:
         return " against ".join(model.describe() for model in self._models)

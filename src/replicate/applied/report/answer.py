@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from replicate.applied.draws.estimate import Z
 from replicate.applied.models.estimate import Estimate
+from replicate.applied.models.poisson import Poisson
 from replicate.applied.models.quantity import Quantity
+from replicate.applied.models.two_groups import TwoGroups
 from replicate.applied.report import phrases, words
 from replicate.applied.report.findings import Findings
 from replicate.applied.report.verdict import CLEAR, Verdict, direction, grade
-from replicate.core.display import from_log, percent, show
+from replicate.core.display import from_log, percent, show, span
 from replicate.core.inference.conflict import THRESHOLD
 from replicate.core.inference.parts import GROUPS, group_called
 from replicate.core.inference.results import Evidence, Interval
@@ -30,18 +32,34 @@ def _data(found: Findings) -> list[str]:
     model, quantity = found.question.belief.model, found.question.quantity
     if model is None:
         return []
+    if quantity.is_coefficient:
+        fit = f"The model for {quantity.outcome}" if quantity.outcome else "The model"
+        return [f"{fit} gives {model.describe()} for {quantity.without_outcome.name}."]
     if _is_summary(found):
         return [f"For {quantity.name}, the data give {model.describe()}."]
-    samples = list(quantity.samples) or [model.describe()]
+    groups = (model.first, model.second) if isinstance(model, TwoGroups) else (model,)
+    samples = list(quantity.samples) or [
+        each.describe(quantity.exposure_unit) if isinstance(each, Poisson) else each.describe()
+        for each in groups
+    ]
     if len(samples) == 2:
-        groups = zip(samples, quantity.names, strict=True)
-        samples = [f"{sample} in {group_called(name)}" for sample, name in groups]
-    if quantity.standardised and quantity.samples and found.fits:
-        samples[-1] += f", with t = {show(model.statistics['t'], digits=words.DIGITS)}"
+        named = zip(samples, quantity.names, strict=True)
+        samples = [f"{sample} in {group_called(name)}" for sample, name in named]
+    if found.observed_effect:
+        samples[-1] += _in_own_units(found, *found.observed_effect)
     if quantity.is_share:
         return [f"We observed {quantity.outcome or 'success'} in {', and in '.join(samples)}."]
     observed = f"we observed {', and '.join(samples)}"
     return [words.sentence(f"for {quantity.outcome}, {observed}" if quantity.outcome else observed)]
+
+
+def _in_own_units(found: Findings, effect: float, low: float, high: float) -> str:
+    """What a t test shows in the units of the data, since its posterior is standardised."""
+    limits = span(low, high, digits=words.DIGITS)
+    interval = f"{percent(found.question.gamma)} confidence interval"
+    if not found.question.quantity.contrast:
+        return f", with a {interval} of {limits}"
+    return f", a difference of {show(effect, high - low, words.DIGITS)} ({interval} {limits})"
 
 
 def _is_summary(found: Findings) -> bool:
@@ -54,7 +72,8 @@ def _in_brief(found: Findings) -> Quantity:
     """The quantity, less what the sentence on the data has said and need not be repeated."""
     quantity = found.question.quantity
     if _is_summary(found):
-        return replace(quantity, names=GROUPS)
+        named = quantity.without_outcome if quantity.is_coefficient else quantity
+        return replace(named, names=GROUPS)
     return quantity.without_outcome if found.question.belief.model else quantity
 
 
@@ -143,9 +162,10 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         before, after = map(
             words.probability, (evidence.log_prior_probability, evidence.log_strength)
         )
+        yet = "only" if verdict.direction == "for" else "still"
         sentences.append(
-            "The evidence is rated only weak because the data move the probability of the "
-            f"hypothesis just from {before} to {after}."
+            f"The evidence is rated weak because the posterior probability is {yet} {after}, from "
+            f"a prior probability of {before}."
         )
     if found.is_outshone:
         sentences.append(

@@ -4,7 +4,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
+from replicate.applied.models.t_test import TTest
 from replicate.core.distributions.difference import Difference
 from replicate.core.distributions.mixture import Mixture
 from replicate.core.inference.belief import Belief
@@ -39,6 +41,17 @@ class Weights(NamedTuple):
 def posterior(belief: Belief, gamma: float) -> Posterior:
     ends = belief.u_ratio.central_interval(gamma)
     return Posterior(_without_dust(belief.u_ratio.median(), belief), *ends)
+
+
+def observed_effect(belief: Belief, gamma: float) -> tuple[float, float, float] | None:
+    """For a t test on raw data, the mean or the difference in means, and its confidence limits."""
+    model = belief.model
+    if not isinstance(model, TTest) or model.quantity.sd is None:
+        return None
+    error = model.quantity.sd / model.effective_size**0.5
+    centre = model.quantity.origin + float(model.observed) * error
+    margin = float(special.stdtrit(model.df, (1 + gamma) / 2)) * error
+    return centre, centre - margin, centre + margin
 
 
 def mean(belief: Belief) -> float:

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from matplotlib.axes import Axes
@@ -36,23 +35,13 @@ def plot_findings(found: Findings, figure: Figure | None = None) -> Figure:
     tall = len(panels) == 2  # the belief takes the cell that is left over
     belief, hypothesis = found.analysed
     first = figure.add_subplot(grid[:, 0] if tall else grid[0, 0])
-    plot_belief(belief, first, hypothesis, found.question.gamma, _axis_name(found))
+    plot_belief(belief, first, hypothesis, found.question.gamma, found.analysed_name)
     cells = [grid[i, j] for i in range(rows) for j in range(columns) if j or (i and not tall)]
     for draw, cell in zip(panels, cells, strict=True):
         draw(figure.add_subplot(cell))
     if title := _title(found):
         figure.suptitle(textwrap.fill(title, 78), x=0.01, ha="left", size=10.5, parse_math=False)
     return figure
-
-
-def _axis_name(found: Findings) -> str:
-    quantity, free = found.question.quantity, found.model_free
-    if free is None:
-        return quantity.name
-    if free.as_odds:
-        return f"the odds of {quantity.outcome or 'success'}"
-    name = replace(quantity, standardised=False).name
-    return f"{name}, less {quantity.origin:g}" if quantity.origin else name
 
 
 def _title(found: Findings) -> str:

@@ -67,8 +67,8 @@ class Gaps(dict[str, Exception]):
 class Findings:
     """Each answer, or None if it does not apply or was `refused`.
 
-    If the model does not fit there is a `model_free` analysis. The posterior and the checks are
-    then its own, and nothing further is asked.
+    If the model does not fit there is a `model_free` analysis. The posterior, the checks and
+    the boundary are then its own, and nothing further is asked.
     """
 
     question: Inquiry
@@ -83,6 +83,7 @@ class Findings:
     # What only a whole report asks for.
     boundary: rivals.AgainstBoundary | None = None
     other_scale: rivals.OtherScale | None = None
+    observed_effect: tuple[float, float, float] | None = None
     best: estimates.Best | None = None
     region: Region | None = None
     plausible_region: Region | None = None
@@ -105,6 +106,17 @@ class Findings:
         if (free := self.model_free) is None:
             return belief, hypothesis
         return free.belief, None if hypothesis is None else free.on_its_scale(hypothesis)
+
+    @property
+    def analysed_name(self) -> str:
+        """What the parameter of that belief is."""
+        quantity, free = self.question.quantity, self.model_free
+        if free is None:
+            return quantity.name
+        if free.as_odds:
+            return f"the odds of {quantity.outcome or 'success'}"
+        name = quantity.in_own_units
+        return f"{name}, less {quantity.origin:g}" if quantity.origin else name
 
     @property
     def in_own_units(self) -> estimates.Posterior | None:
@@ -174,11 +186,16 @@ def main_findings(question: Inquiry, refusals: Refusals = (ArithmeticError,)) ->
 
 def all_findings(question: Inquiry) -> Findings:
     found = main_findings(question)
+    belief, attempt = question.belief, found.refused.attempt
+    if found.verdict:
+        boundary = partial(rivals.boundary, found.analysed[0], found.verdict.answer)
+        subject = "Bayes factor against the boundary"
+        found = replace(found, boundary=attempt(subject, boundary, ANY_REFUSAL))
     if not found.fits:
         return found
-    belief, attempt = question.belief, found.refused.attempt
     found = replace(
         found,
+        observed_effect=estimates.observed_effect(belief, question.gamma),
         best=attempt("estimate", lambda: estimates.best(belief)),
         region=attempt("credible region", lambda: belief.credible_region(question.gamma)),
         plausible_region=attempt("plausible region", belief.plausible_region),
@@ -203,12 +220,10 @@ def _about_the_evidence(found: Findings, verdict: Verdict, parts: dict[Part, Wid
     """Its rivals, and how far other priors move it. A failure here never stops the report."""
     question, evidence = found.question, verdict.answer
     belief, attempt = question.belief, partial(found.refused.attempt, refusals=ANY_REFUSAL)
-    boundary = partial(rivals.boundary, belief, evidence)
     ranges = partial(belief.evidence_bounds, evidence.value, question.epsilon)
     search = partial(widths, parts, verdict, question.threshold)
     return replace(
         found,
-        boundary=attempt("Bayes factor against the boundary", boundary),
         other_scale=rivals.other_scale(belief, verdict),
         evidence_bounds=attempt("range of the evidence", ranges),
         widths=attempt("tipping point", search) if parts else None,

@@ -23,6 +23,8 @@ def keys(found: Findings) -> Keys:
     reasons = {subject: str(error) for subject, error in found.refused.items()}
     if found.verdict:
         named |= _verdict(found.verdict)
+    if found.boundary:
+        named["log_bayes_factor_against_boundary"] = found.boundary.log_factor
     if found.fits:
         named |= _conflict(found) | _estimates(found) | _robustness(found)
     elif check := found.model_check:
@@ -70,8 +72,8 @@ def _model_check(found: Findings) -> Keys:
         return {}
     named: Keys = {"model_fits": check.fits, "model_tail_probability": check.tail_probability}
     if free := found.model_free:
-        asked = found.question.hypothesis
-        named |= {"model_free_call": free.call(asked), "model_free_command": free.command(asked)}
+        asked = found.question.hypothesis, found.analysed_name
+        named |= {"model_free_call": free.call(*asked), "model_free_command": free.command(*asked)}
         if posterior := found.in_own_units:
             named["model_free_median"] = posterior.median
             named["model_free_interval"] = [posterior.low, posterior.high]
@@ -136,8 +138,6 @@ def _estimates(found: Findings) -> Keys:
 
 def _robustness(found: Findings) -> Keys:
     named = _known(log_breakdown=found.log_breakdown, log_worst_case=found.log_worst_case)
-    if found.boundary:
-        named["log_bayes_factor_against_boundary"] = found.boundary.log_factor
     if widths := found.widths:
         named["tipping_point"] = widths.nearest.factor if widths.nearest else None
         if widths.nearest:

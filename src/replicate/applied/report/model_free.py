@@ -1,6 +1,7 @@
 """The user's question, put to an `Estimate` that assumes nothing of the spread of the data."""
 
 import math
+import shlex
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,8 +36,6 @@ class ModelFree:
         Whether it is the odds of a proportion, whose log treats success and failure alike.
     stands_in
         Whether the prior only resembles the user's, which has no name on this scale.
-    name
-        What an estimate on the log scale is, if it is no ratio: "the rate" or "the odds".
     """
 
     summary: Summary
@@ -44,7 +43,6 @@ class ModelFree:
     unit: float
     as_odds: bool
     stands_in: bool
-    name: str
 
     @cached_property
     def belief(self) -> Belief:
@@ -67,8 +65,8 @@ class ModelFree:
         """A value of the estimate's parameter, with odds taken back to a proportion."""
         return value / (1 + value) if self.as_odds else value
 
-    def call(self, hypothesis: float | Interval | None) -> str:
-        """The same analysis in Python."""
+    def call(self, hypothesis: float | Interval | None, name: str) -> str:
+        """The same analysis in Python, with the estimate under this name."""
         value, errors = self._numbers
         given = [value, *(f"{name}={text}" for name, text in errors.items())]
         if self.summary.log:
@@ -80,11 +78,10 @@ class ModelFree:
                 if isinstance(asked, Interval)
                 else f"hypothesis={asked:.15g}"
             )
-        if self.name:
-            words.append(f'outcome="{self.name}"')
+        words.append(f"outcome={name!r}")
         return f"rb.assess({', '.join(words)})"
 
-    def command(self, hypothesis: float | Interval | None) -> str:
+    def command(self, hypothesis: float | Interval | None, name: str) -> str:
         """The same analysis at the command line."""
         value, errors = self._numbers
         words = [f"--estimate {value}", *(f"--{name} {text}" for name, text in errors.items())]
@@ -93,8 +90,7 @@ class ModelFree:
         words.append(f'--prior "{priors.label(self._rounded_prior)}"')
         if (asked := self._rounded(hypothesis)) is not None:
             words.append(f"--hypothesis {_as_option(asked)}")
-        if self.name:
-            words.append(f'--outcome "{self.name}"')
+        words.append(f"--outcome {shlex.quote(name)}")
         return f"python -m replicate check estimate {' '.join(words)}"
 
     @property
@@ -126,11 +122,11 @@ def model_free(belief: Belief, check: ModelCheck) -> ModelFree:
     prior, unit = belief.prior, float(check.unit)
     origin = quantity_of(belief.model, belief.parameter).origin
     summary = check.summary._replace(value=check.summary.value - origin)
-    as_odds, name = belief.u_ratio.coordinate == Logit(), ""
+    as_odds = belief.u_ratio.coordinate == Logit()
     if as_odds:
-        summary, name = summary.of_odds(), "the odds"
+        summary = summary.of_odds()
     elif belief.u_ratio.coordinate.low == 0 and not summary.log:
-        summary, name = summary.of_log(), "the rate"
+        summary = summary.of_log()
     if not 0 < summary.se < math.inf:
         raise ArithmeticError(
             "a group has no events or its values do not vary, so check the data, and compare two "
@@ -138,10 +134,8 @@ def model_free(belief: Belief, check: ModelCheck) -> ModelFree:
         )
     with suppress(ValueError):
         named = _of_odds(prior) if as_odds else priors.rounded(prior, 15, unit)
-        return ModelFree(summary, named, unit, as_odds, stands_in=False, name=name)
-    return ModelFree(
-        summary, _stand_in(belief, summary, unit), unit, as_odds, stands_in=True, name=name
-    )
+        return ModelFree(summary, named, unit, as_odds, stands_in=False)
+    return ModelFree(summary, _stand_in(belief, summary, unit), unit, as_odds, stands_in=True)
 
 
 def _of_odds(prior: Distribution) -> object:

@@ -77,7 +77,8 @@ def assess(
             f"check={check!r:.60} is not a Check: give check_draws(simulated, observed)"
         )
 
-    quantity = replace(quantity_of(belief.model, belief.parameter), outcome=str(outcome))
+    outcome = outcome if isinstance(outcome, str) else str(outcome)
+    quantity = replace(quantity_of(belief.model, belief.parameter), outcome=outcome)
     quantity = quantity if names is None else replace(quantity, names=arguments.two_names(names))
     question = Inquiry(belief, hypothesis, quantity, threshold, gamma, epsilon, check)
     try:

@@ -125,7 +125,10 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
             level = f"posterior probability is {number(bar.probability, 3)}"
         refuted = ", though that prior conflicts with the data" if widths.lowers_conflicts else ""
         prior = _named(widths.lowers, names)
-        return f"The grade falls under a {prior}, where the {level}{refuted}. {stands}."
+        return (
+            f"The grade falls from {verdict.grade} under a {prior}, where the {level}{refuted}. "
+            f"{stands}."
+        )
     if verdict.grade == "weak" and not widths.nearest:
         return f"The evidence is weak already. It stays on its side {_widths_tried(widths)}."
     return f"{stands}."
@@ -157,8 +160,8 @@ def _widths_tried(widths: Widths) -> str:
 
 def _way_on(found: Findings, at_command: bool) -> Section:
     if free := found.model_free:
-        asked = found.question.hypothesis
-        call = free.command(asked) if at_command else free.call(asked)
+        asked = found.question.hypothesis, found.analysed_name
+        call = free.command(*asked) if at_command else free.call(*asked)
         scale = ", on the scale of the odds" if free.as_odds else ""
         if found.verdict and found.verdict.outlier:
             scale += ", with every value kept"
@@ -301,7 +304,9 @@ def _definitions(found: Findings) -> list[str]:
     if found.verdict:
         sentences.append("A relative belief ratio is the factor by which the data multiply belief.")
         if not isinstance(found.question.hypothesis, Interval):
-            sentences.append("Its strength is the posterior probability of no higher a ratio.")
+            sentences.append(
+                "Its strength is the posterior probability of values no better supported."
+            )
     if found.failing:
         sentences.append("A tail probability is the prior's chance of data this surprising.")
     return sentences

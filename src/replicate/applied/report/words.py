@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from replicate.applied.models.correlation import Correlation
+from replicate.applied.models.outliers import Outlier
 from replicate.applied.models.quantity import Quantity
 from replicate.applied.models.spread import ModelCheck
 from replicate.applied.report.findings import Inquiry
@@ -14,6 +15,7 @@ from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.normal_gamma import NormalGamma
 from replicate.core.inference.belief import Belief
+from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import GROUPS, group_called
 from replicate.core.inference.results import Evidence, Interval, Region
 from replicate.core.numerics.arrays import Real
@@ -106,13 +108,24 @@ def second_analyses(verdict: Verdict, question: Inquiry) -> dict[str, Evidence]:
     if model and verdict.evidence and verdict.model_free:
         named[f"the assumption that {model.assumption}"] = verdict.model_free
     if (outlier := verdict.outlier) and verdict.without_outlier:
-        name = f"the outlying value {show(outlier.value)}"
-        if isinstance(model, Correlation) and outlier.beside is not None:
-            name = f"the outlying pair ({show(outlier.value)}, {show(outlier.beside)})"
+        name = _outlier(outlier, model, question.quantity)
         if outlier.group is not None:
             name += f" in {group_called(names[outlier.group])}"
         named[name] = verdict.without_outlier
     return named
+
+
+def _outlier(outlier: Outlier, model: BaseModel | None, quantity: Quantity) -> str:
+    value = show(outlier.value)
+    if outlier.beside is None:
+        return f"the outlying value {value}"
+    beside = show(outlier.beside)
+    if isinstance(model, Correlation):
+        return f"the outlying pair ({value}, {beside})"
+    if quantity.is_share:
+        return f"the outlying count of {value} in {beside}"
+    exposure = f" in {beside} {unit}" if (unit := quantity.exposure_unit) else ""
+    return f"the outlying count of {value}{exposure}"
 
 
 def misfit(check: ModelCheck, quantity: Quantity) -> str:

@@ -114,8 +114,10 @@ def finite_mean(mean: Real, distribution: Distribution) -> Real:
 
 def in_words(family: stats.rv_continuous, parameters: dict[str, Real]) -> str:
     """A distribution with every parameter by name, so that nobody takes a scale for a rate."""
-    if family is stats.uniform:
-        return f"uniform from {parameters['loc']:.15g} to {sum(parameters.values()):.15g}"
+    is_flat_beta = family is stats.beta and parameters["a"] == parameters["b"] == 1
+    if family is stats.uniform or (is_flat_beta and "loc" in parameters):
+        low = parameters["loc"]
+        return f"uniform from {low:.15g} to {low + parameters['scale']:.15g}"
     listed = (f"{name}={number(x, 15 if name == 'loc' else 6)}" for name, x in parameters.items())
     return f"{family.name} with {', '.join(listed)}"
 

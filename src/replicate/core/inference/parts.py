@@ -7,7 +7,7 @@ GROUPS = ("first", "second")
 
 def is_code(name: str) -> bool:
     """Whether a group's name is a number or a letter, which cannot stand as an adjective."""
-    return len(name) == 1 or name[:1].isdigit()
+    return len(name) == 1 or name.replace(".", "").lstrip("-").isdigit()
 
 
 def group_called(name: str) -> str:

@@ -47,7 +47,7 @@ class Bernoulli(SamplingModel):
     parameter = "the success probability"
     statistic = "the number of successes"
     support = (0, 1)
-    never_checked = "the trials are independent"
+    never_checked = "the outcomes are independent"
 
     def __post_init__(self) -> None:
         n = arguments.count("n", self.n, 1)
@@ -79,7 +79,7 @@ class Bernoulli(SamplingModel):
     @property
     def assumption(self) -> str:
         """For rows of several trials, that they all have the same probability."""
-        return "every trial has the same probability" if self.raw_data else ""
+        return "the probability is the same in every row" if self.raw_data else ""
 
     @property
     def observed(self) -> Real:
