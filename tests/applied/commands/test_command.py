@@ -422,3 +422,37 @@ def test_the_columns_of_pairs_can_be_named(check):
     said = " ".join(check(f"{pairs} --hypothesis 0 --groups 'week 12' baseline").split())
     assert "For the paired difference (week 12 less baseline)" in said
     assert "the hypothesis that the mean difference is 0" in said
+
+
+TWO_BY_TWO = {
+    "--by Arm --column Died --failures Lived": (
+        "Arm,Died,Lived,All\nDrug,27,268,295\nPlacebo,52,255,307\nTotal,79,523,602"
+    ),
+    "--column Outcome --success Died --count Drug Placebo": (
+        "Outcome,Drug,Placebo,All\nDied,27,52,79\nLived,268,255,523\nTotal,295,307,602"
+    ),
+    "--by Arm --column Outcome --success Died --count n": (
+        "Arm,Outcome,n\nDrug,Died,27\nDrug,Lived,268\nDrug,Total,295\n"
+        "Placebo,Died,52\nPlacebo,Lived,255\nPlacebo,Total,307\nTotal,,602"
+    ),
+}
+
+
+@pytest.mark.parametrize("options", TWO_BY_TWO)
+def test_each_layout_of_a_two_by_two_table_gives_the_same_counts(check, tmp_path, options):
+    (tmp_path / "t.csv").write_text(TWO_BY_TWO[options])
+    command = f"bernoulli --data t.csv {options} --prior beta(1,1) --json"
+    found = json.loads(check(f"{command} --missing Total"))
+    counts = [
+        found[f"{group}_{key}"] for group in ("first", "second") for key in ("successes", "n")
+    ]
+    assert (found["groups"], counts) == (["Drug", "Placebo"], [27, 295, 52, 307])
+    with pytest.raises(SystemExit):
+        check(command)
+
+
+def test_names_that_would_swap_two_columns_are_refused(check, capsys):
+    pairs = "t-test --data trial.csv --column after --minus before --prior cauchy(0,1)"
+    with pytest.raises(SystemExit):
+        check(f"{pairs} --groups Before After")
+    assert "swap the columns themselves" in capsys.readouterr().err

@@ -206,7 +206,10 @@ def test_the_width_at_which_the_grade_falls():
         narrow = stats.lognorm(0.19 * family.tipping_point(lower, **{rule: level}))
         assert getattr(model.update(narrow).evidence(lower), key) == pytest.approx(level)
     said = text(rb.assess(model, stats.lognorm(0.19), lower, outcome="hazard ratio"))
-    assert f"strong under a prior {family.tipping_point(lower, probability=0.95):.3g} times" in said
+    assert (
+        f"falls to moderate under a prior {family.tipping_point(lower, probability=0.95):.3g} times"
+        in said
+    )
     assert "that the hazard ratio is below 1" in said
 
 
@@ -314,7 +317,7 @@ def test_the_figure_shows_a_tiny_tail_and_keeps_its_legends_clear():
 
 
 def test_a_misfit_keeps_the_caveat_that_its_own_remedy_would_print():
-    rng = np.random.default_rng(3)
+    rng = np.random.default_rng(4)
     first, second = (rb.Poisson.from_sample(rng.negative_binomial(1, 0.25, 80)) for _ in range(2))
     names = {"names": ("drug", "sham"), "outcome": "patients' falls"}
     model = rb.TwoGroups(first, second, "ratio")

@@ -2,9 +2,11 @@
 
 import argparse
 import re
+from dataclasses import replace
 from typing import Any
 
 from replicate.applied.commands.datafile import Sample, read_sample
+from replicate.applied.commands.datafile.layout import fold, listed
 from replicate.applied.commands.entries import MODELS, Entry, given
 from replicate.applied.models.estimate import Estimate
 from replicate.applied.models.quantity import PairedDifference
@@ -49,7 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
             metavar="NAME",
             help="which two, for A less B, or one; without --by, what to call A and B",
         )
-    file.add_argument("--count", metavar="COLUMN", help="the column of each row's frequency")
+    frequency = "the column of each row's frequency; or two, if each holds a group's"
+    file.add_argument("--count", nargs="+", metavar="COLUMN", help=frequency)
     file.add_argument(
         "--missing", nargs="+", metavar="CODE", help="codes for a missing value, beside NA"
     )
@@ -80,14 +83,33 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Source]:
     if "with" in entry.columns and not {"column", "with"} <= {*options}:
         raise ValueError("a correlation needs two columns: give --column X --with Y")
     options["exposure"] = " ".join(getattr(arguments, "exposure", None) or []) or None
-    if _names_of_pair(arguments):
+    if _names_pairs(arguments):
         del options["groups"]
     options["paired"] = options.pop("with", None)
-    sample = read_sample(arguments.data, kind=entry.cells, **options)
+    sample = _read(arguments.data, entry, options)
     try:
         return entry.from_sample(entry.model, sample, arguments), _account(arguments, sample)
     except ValueError as error:
         raise ValueError(f"{_source(arguments)}: {error}") from None
+
+
+def _read(data: str, entry: Entry, options: dict[str, Any]) -> Sample:
+    """In a table with a column of counts for each group, each is read as a sample of its own."""
+    counts = options.pop("count", [None])
+    if len(counts) == 1:
+        return read_sample(data, kind=entry.cells, count=counts[0], **options)
+    if len({*counts}) != 2 or "by" in options or "by" not in entry.columns or data == "-":
+        raise ValueError(
+            "--count takes one column, or two that each hold a group's counts: those need a file, "
+            "a model that compares groups, and no --by"
+        )
+    names = _renamed(counts, options.pop("groups", None))
+    first, second = (read_sample(data, kind=entry.cells, count=each, **options) for each in counts)
+    groups = (
+        replace(each.groups[0], label=name)
+        for each, name in zip((first, second), names, strict=True)
+    )
+    return replace(max(first, second, key=lambda each: each.missing), groups=tuple(groups))
 
 
 def _from_statistics(arguments: argparse.Namespace, entry: Entry) -> list[BaseModel]:
@@ -155,8 +177,9 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
     keys["column"] = sample.column
     if minus:
         said.append(f"Each value is {sample.column!r} less {minus!r}.")
-    if arguments.count not in (None, "1"):
-        said.append(f"Each row was counted as many times as {arguments.count!r} says.")
+    if arguments.count not in (None, ["1"]):
+        columns = " or ".join(map(repr, arguments.count))
+        said.append(f"Each row was counted as many times as {columns} says.")
     for word, label in zip(("success", "failure"), reversed(sample.outcomes), strict=False):
         if label:
             said.append(f"A {word} is {label!r}.")
@@ -179,7 +202,8 @@ def outcome(arguments: argparse.Namespace, column: str | None) -> str:
     named, own = given(arguments, "minus", "with", "success", "exposure"), arguments.outcome
     if "minus" in named:
         subject = f" in {own}" if own else ""
-        first, second = _names_of_pair(arguments) or (column, named["minus"])
+        names = arguments.groups if _names_pairs(arguments) else None
+        first, second = _renamed([column, named["minus"]], names)
         return PairedDifference(f"the paired difference{subject} ({first} less {second})")
     if "exposure" in named and " per " not in (own or ""):
         return f"{own or column} per {_unit(' '.join(named['exposure']))}"
@@ -190,13 +214,21 @@ def outcome(arguments: argparse.Namespace, column: str | None) -> str:
     return f"{column} with {named['with']}" if "with" in named else column
 
 
-def _names_of_pair(arguments: argparse.Namespace) -> list[str]:
-    """For one group of pairs, `--groups` says what to call the two columns."""
-    if {*given(arguments, "minus", "groups", "by")} != {"minus", "groups"}:
-        return []
-    if len(arguments.groups) != 2:
-        raise ValueError("--groups names the two columns of the pairs: give two names")
-    return list(arguments.groups)
+def _names_pairs(arguments: argparse.Namespace) -> bool:
+    """Whether `--groups` says what to call the two columns of one group of pairs."""
+    return {*given(arguments, "minus", "groups", "by")} == {"minus", "groups"}
+
+
+def _renamed(columns: list[str], names: list[str] | None) -> list[str]:
+    """What `--groups` calls two columns. It cannot change their order."""
+    if names is None:
+        return columns
+    if len(names) != 2 or fold(names[0]) == fold(columns[1]) or fold(names[1]) == fold(columns[0]):
+        raise ValueError(
+            f"--groups here only renames the columns {listed(columns)}: give two names, in that "
+            "order, or swap the columns themselves"
+        )
+    return names
 
 
 def _unit(exposure: str) -> str:

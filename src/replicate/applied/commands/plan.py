@@ -145,7 +145,10 @@ def _findings(arguments: argparse.Namespace, plan: SampleSize) -> list[str]:
     rule = f"a Bayes factor of at least {question.bar.cutoff:g}"
     if plan.probability is not None:
         rule = f"a posterior probability of at least {plan.probability:.15g}"
-    lines = [f"The study needs {size}.", f"It decides that {claim} if the data give that {rule}."]
+    lines = [
+        f"The study needs {size}.",
+        f"It decides that {claim} if the data give this claim {rule}.",
+    ]
     if is_range := isinstance(question.hypothesis, Interval):
         lines += [
             f"Power: {1 - plan.against:.4g} (target {1 - against:g}). That is the least chance of "

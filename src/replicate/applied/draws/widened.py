@@ -12,6 +12,7 @@ from replicate.core.distributions.base import ByTails, Distribution
 from replicate.core.distributions.mixture import unmixed
 from replicate.core.numerics.arrays import Array, Function, Real
 from replicate.core.numerics.quadrature import FAR, NODES, WEIGHTS, ladder
+from replicate.core.numerics.special import log_total
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,9 +70,7 @@ class Widened(ByTails):
             half = np.diff(edges)[..., None] / 2
             u = (edges[:, :-1, None] + half * (1 + NODES)).reshape(len(edges), -1)
             logs = part.u_logpdf(u) + log_f(part.coordinate.back(u))
-            logs = logs + np.log(half * WEIGHTS).reshape(u.shape)
-            top = np.maximum(logs.max(axis=1), -1e300)
-            return np.asarray(top + np.log(np.exp(logs - top[:, None]).sum(axis=1)))
+            return log_total(logs + np.log(half * WEIGHTS).reshape(u.shape))
 
         return np.asarray(self._sum(of_part))
 

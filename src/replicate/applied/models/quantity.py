@@ -113,6 +113,9 @@ class Quantity:
                 return f"the odds ratio{of}{outcome} ({first} over {second})"
         if self.names == GROUPS:
             return self.measured
+        if self.is_coefficient:  # the groups say more than the name of their predictor does
+            measure = f"{noun} for {first} against {second}"
+            return replace(self, measure=measure, names=GROUPS).measured
         return f"{self.measured} ({first} against {second})"
 
 

@@ -6,13 +6,7 @@ from matplotlib.axes import Axes
 from replicate.applied.planning.sample_size import SampleSize
 from replicate.core.inference.results import Interval
 from replicate.core.numerics.arrays import Array
-from replicate.plots.canvas import (
-    COLOURS,
-    key,
-    label,
-    new_figure,
-    style,
-)
+from replicate.plots.canvas import COLOURS, capital, key, label, new_figure, style
 
 
 @style()
@@ -54,7 +48,7 @@ def _plot_drift(plan: SampleSize, ax: Axes) -> None:
         ax.axvline(planned, 0, 0.78, color=COLOURS["observed"], lw=1)
     ax.set(ylim=(0, 1.28), yticks=np.linspace(0, 1, 6))
     key(ax, 1)
-    name = _bias_names(plan)[1].lower().replace(" i ", " I ")
+    name = _bias_names(plan)[1]
     title = f"If the baseline drifts, the {name} reaches {np.nanmax(in_favour):.2g}"
     label(ax, title, "True value in the second group", "Probability")
 
@@ -64,11 +58,11 @@ def _draw_biases(plan: SampleSize, ax: Axes, x: Array, *biases: Array) -> None:
     for bias, target, name, look in zip(
         biases, plan.targets, _bias_names(plan), looks, strict=True
     ):
-        ax.plot(x, bias, color=look[0], ls=look[1], lw=1.2, label=name)
+        ax.plot(x, bias, color=look[0], ls=look[1], lw=1.2, label=capital(f"the {name}"))
         ax.axhline(target, color=look[0], lw=1, ls=":")
 
 
 def _bias_names(plan: SampleSize) -> tuple[str, str]:
     if isinstance(plan.question.hypothesis, Interval):
-        return "One minus the power", "Type I error"
-    return "Bias against a true value", "Bias in favour of a false value"
+        return "one minus the power", "type I error"
+    return "bias against a true value", "bias in favour of a false value"

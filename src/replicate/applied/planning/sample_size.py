@@ -17,6 +17,7 @@ from replicate.applied.planning.search import Sizes, biases_of, find
 from replicate.applied.planning.two_groups import conflict_chances
 from replicate.core import arguments
 from replicate.core.display import number, record
+from replicate.core.distributions.difference import Difference
 from replicate.core.inference.design import Design
 from replicate.core.inference.results import Interval
 from replicate.core.numerics.arrays import Array, quiet
@@ -75,10 +76,10 @@ class SampleSize(Value):
         is nan at a baseline where the effect that it is about would be impossible.
         """
         design, planned = self.designs[self.n], np.ravel(np.asarray(self.question.baseline, float))
-        if not isinstance(design, TwoGroups):
+        if not (isinstance(design, TwoGroups) and isinstance(self.question.prior, Difference)):
             raise ValueError("only a plan for two groups has a baseline that can drift")
         around = np.union1d(np.linspace(planned.min() / 4, 2 * planned.max(), 22), planned)
-        scale = getattr(self.question.prior, "y", self.question.prior).coordinate
+        scale = self.question.prior.y.coordinate
         values = around[around < scale.high]
         if baselines is not None:
             remedy = f"give true values between {scale.low:g} and {scale.high:g}"

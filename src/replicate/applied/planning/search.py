@@ -24,6 +24,7 @@ NEARBY = 30
 """For two counts, how many sizes are tried beyond n."""
 SLACK = 1e-4
 """A bias of an interval that is within this share of its target meets it."""
+_ASK_FOR_AUTO = "give probability='auto', or --probability auto"
 
 
 def biases_of(designs: Sequence[Design], question: Question, type_one: float | None) -> Array:
@@ -133,8 +134,7 @@ def _within_type_one(sizes: Sizes, targets: Array, powered: int) -> int:
         tried = f"at least {errors.min():.4g} from there to {max(nearby):,}"
     raise ArithmeticError(
         f"the power needs a size of {powered:,}, but the type I error is {tried}, and tends to "
-        f"{limit:.3g} as the size grows. Only another threshold helps: give probability='auto', "
-        "or --probability auto"
+        f"{limit:.3g} as the size grows. Only another threshold helps: {_ASK_FOR_AUTO}"
     )
 
 
@@ -190,7 +190,7 @@ def _bracket(sizes: Sizes, targets: Array, start: int | None = None) -> tuple[in
         failing, last, n = n if missed else failing, n, 4 * n
     found = sizes.biases(last)[0]  # which raises if that was the trouble
     worst = int(np.argmax(found / targets))
-    remedies = ["widen the prior", "raise delta"] if is_value else ["raise delta", "ask for 'auto'"]
+    remedies = ["widen the prior", "raise delta"] if is_value else ["raise delta", _ASK_FOR_AUTO]
     raise ArithmeticError(
         f"no size up to {last:,} meets the targets, for the bias {('against', 'in favour')[worst]} "
         f"is still {found[worst]:.2g} there: raise its target, or {remedies[worst]}"

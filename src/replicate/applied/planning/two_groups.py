@@ -149,9 +149,8 @@ def _biases_at(
     rough = ndimage.gaussian_filter1d(chances(survey, columns[:: 1 + len(columns) // 24], False), 2)
     worst = []
     for missing, stretches in (True, true), (False, false):
-        grids = [
-            _suspects(each, survey / first.size, np.abs(missing - rough)) for each in stretches
-        ]
+        errors = 1 - rough if missing else rough
+        grids = [_suspects(each, survey / first.size, errors) for each in stretches]
         rows = np.unique(np.hstack([likely_counts(first, grid) for grid in grids]))
         log_chance = partial(_log_chance, first, rows, chances(rows, columns, missing))
         worst.append(max(highest(log_chance, grid, np.arange(1))[0] for grid in grids))

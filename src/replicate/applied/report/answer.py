@@ -72,6 +72,8 @@ def _in_brief(found: Findings) -> Quantity:
     """The quantity, less what the sentence on the data has said and need not be repeated."""
     quantity = found.question.quantity
     if _is_summary(found):
+        if quantity.is_coefficient and quantity.names != GROUPS:
+            return Quantity(f"this {quantity.scale or 'coefficient'}", is_ratio=quantity.is_ratio)
         named = quantity.without_outcome if quantity.is_coefficient else quantity
         return replace(named, names=GROUPS)
     return quantity.without_outcome if found.question.belief.model else quantity
@@ -156,7 +158,8 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
             direction(other) != verdict.direction or grade(other) == verdict.grade
         )
         effect = f", so the evidence is rated {verdict.grade}" if lowers else ""
-        sentences.append(f"Without {name}, {words.in_brief(other)}{effect}.")
+        is_same = words.in_brief(other) == words.in_brief(evidence)
+        sentences.append(f"Without {name}, {words.in_brief(other, is_same)}{effect}.")
     is_large = abs(float(evidence.log_bayes_factor)) >= CLEAR
     if isinstance(hypothesis, Interval) and is_large and grade(evidence) == "weak":
         before, after = map(

@@ -48,7 +48,7 @@ def evidence_table(
     hypothesis : float or Interval, optional
         The value or the range to assess. By default it is no effect: 0, or 1 for a ratio.
     tipping_points : bool
-        Whether to search for them, which takes most of the time.
+        Whether to search for them, which takes half of the time or more.
 
     Returns
     -------

@@ -9,7 +9,7 @@ from replicate.applied.report import words
 from replicate.applied.report.answer import first_paragraph
 from replicate.applied.report.findings import Findings
 from replicate.applied.report.remedy import Remedy
-from replicate.applied.report.verdict import Verdict, direction
+from replicate.applied.report.verdict import GRADES, Verdict, direction
 from replicate.applied.report.width import Widths
 from replicate.core.display import counted, number, percent, span, times_as_wide, weight
 from replicate.core.distributions import priors
@@ -30,6 +30,7 @@ _EXPLAINED = {
     "tipping point": "tipping point",
     "repaired prior": "repaired prior",
 }
+FAR_WIDTH = 10  # a tipping point so far off is a comfort, and is worded as one
 _NOT_A_T_TEST = (
     "Under a normal-gamma prior, fixing the mean also changes the prior on the variance. For the "
     "usual t test, use rb.TTest or check t-test."
@@ -76,6 +77,10 @@ def _refusals(found: Findings) -> list[str]:
 
 def _robustness(found: Findings) -> list[str]:
     verdict = found.verdict
+    if verdict and verdict.without_outlier and verdict.is_overturned_by(verdict.without_outlier):
+        return [
+            "Check the outlying observation against its source. If it stands, report both results."
+        ]
     if not found.fits or verdict is None or verdict.grade is None:
         return []
     sentences = [_widths(found, found.widths, verdict)] if found.widths else []
@@ -101,10 +106,12 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
         checked = found.question.belief.model is not None and found.checks
         passes = ", and does not conflict with the data" if checked else ""
         said = f"A {_named(width, names)} overturns the evidence{passes}."
+        if width is widths.nearest and width.distance >= FAR_WIDTH:
+            said = f"It takes a {_named(width, names)} to overturn the evidence."
         if widths.log_prior_probability is None:
             return said
         before = words.probability(widths.log_prior_probability)
-        return f"{said} It gives the hypothesis a prior probability of {before}."
+        return f"{said} That prior gives the hypothesis a probability of {before}."
     repaired = remedy.results.evidence if remedy else None
     if repaired and direction(repaired) not in (verdict.direction, "neither"):
         return (
@@ -125,12 +132,10 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
             level = f"posterior probability is {number(bar.probability, 3)}"
         refuted = ", though that prior conflicts with the data" if widths.lowers_conflicts else ""
         prior = _named(widths.lowers, names)
-        return (
-            f"The grade falls from {verdict.grade} under a {prior}, where the {level}{refuted}. "
-            f"{stands}."
-        )
+        lower = GRADES[GRADES.index(str(verdict.grade)) - 1]
+        return f"The grade falls to {lower} under a {prior}, where the {level}{refuted}. {stands}."
     if verdict.grade == "weak" and not widths.nearest:
-        return f"The evidence is weak already. It stays on its side {_widths_tried(widths)}."
+        return f"Though weak, the evidence keeps its direction {_widths_tried(widths)}."
     return f"{stands}."
 
 

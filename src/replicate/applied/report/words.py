@@ -95,11 +95,12 @@ def figures(evidence: Evidence) -> str:
     return f"{ratio}, {strength}"
 
 
-def in_brief(evidence: Evidence) -> str:
+def in_brief(evidence: Evidence, is_unchanged: bool = False) -> str:
     """The one number by which a second analysis is set beside the first."""
+    verb = "is still" if is_unchanged else "is"
     if isinstance(evidence.value, Interval):
-        return f"the posterior probability is {probability(evidence.log_strength)}"
-    return f"the relative belief ratio is {factor(evidence.log_ratio)}"
+        return f"the posterior probability {verb} {probability(evidence.log_strength)}"
+    return f"the relative belief ratio {verb} {factor(evidence.log_ratio)}"
 
 
 def second_analyses(verdict: Verdict, question: Inquiry) -> dict[str, Evidence]:

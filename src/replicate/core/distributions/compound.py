@@ -200,9 +200,8 @@ class Predictive(Compound):
     def mean(self) -> Real:
         if not self.discrete:
             return super().mean()
-        return self.prior.u_expect(
-            lambda u: self._given(u).u_centre
-        )  # a count's centre is its mean
+        # A count's centre is its mean.
+        return self.prior.u_expect(lambda u: self._given(u).u_centre)
 
     def _given(self, u: Real) -> ByTails:
         coordinate = self.prior.coordinate

@@ -13,7 +13,7 @@ from replicate.core.numerics.coordinates import Coordinate, Whole
 from replicate.core.numerics.curves import TIE, Curve
 from replicate.core.numerics.quadrature import DivergenceError
 from replicate.core.numerics.sets import LINE, Intervals
-from replicate.core.numerics.special import log_sums
+from replicate.core.numerics.special import log_sums, log_total
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,9 +77,3 @@ class Finite(Distribution):
         if not np.isfinite(values).all():
             raise DivergenceError(INFINITE_MEAN)
         return float(np.average(values, weights=np.exp(logs - np.max(logs))))
-
-
-def log_total(logs: Array) -> float:
-    """log Σ e^logs. On a short array SciPy's `logsumexp` takes ten times as long."""
-    top = max(logs.max(), -1e300)
-    return float(top + np.log(np.exp(logs - top).sum()))

@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from replicate.core import arguments
 from replicate.core.distributions.base import Distribution, InSciPy
-from replicate.core.distributions.finite import Finite, log_total
+from replicate.core.distributions.finite import Finite
 from replicate.core.numerics.arrays import Array, Function, Mask, Real, plain, quiet
 from replicate.core.numerics.coordinates import Coordinate, Shift
 from replicate.core.numerics.quadrature import FAR, Rule, integrate_rows, with_tails
 from replicate.core.numerics.sets import Intervals
+from replicate.core.numerics.special import log_total
 
 
 class Numerical(Distribution):
@@ -178,7 +179,7 @@ def normalise(
     """
     if isinstance(like, Finite):
         logs = np.asarray(log_f(like.u_points))
-        return Finite.proportional_to(logs, like.coordinate), log_total(logs)
+        return Finite.proportional_to(logs, like.coordinate), float(log_total(logs))
     edges = np.clip(with_tails(np.append(like.u_breakpoints, breakpoints)), *support.hull)
     rule = integrate_rows(lambda u, _: log_f(u), edges)
     total, panel_edges = float(rule.log_totals[0]), np.append(np.sort(rule.lows), edges[-1])

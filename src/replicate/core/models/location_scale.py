@@ -124,7 +124,8 @@ class NormalLocationScale(BaseModel):
         predictive = F.scaled(*parameters, of_root=invariant)
         log_tail = plain(predictive.log_probability_no_denser(s2))
         log_worst = formulas.log_worst_case(self.sampling((0, s2), "variance"), predictive, s2)
-        blind = "too small" if np.any(self.n <= 3 - invariant) else None  # the density peaks at 0
+        peaks_at_zero = np.any(self.n <= (2 if invariant else 3))
+        blind = "too small" if peaks_at_zero else None
         return Check("the sample variance", s2, predictive, log_tail, log_worst, blind)
 
     def _check_mean(self, prior: NormalGamma) -> Check:

@@ -90,11 +90,8 @@ class GeometricContamination(Contamination):
     ) -> float:
         """Proposition 2, from the complement of the set if that is the less probable."""
         under = self.belief.u_ratio.prior if before_data else self.belief.posterior
-        given_psi, mean, sign = (
-            self._means_given_psi[not before_data],
-            self._means[not before_data],
-            1,
-        )
+        which, sign = 0 if before_data else 1, 1
+        given_psi, mean = self._means_given_psi[which], self._means[which]
         if under.u_log_probability(members) > np.log(0.5):
             sign, members = -1, ~members
         if (log_size := under.u_log_probability(members) + log_factor) < NEGLIGIBLE:

@@ -55,9 +55,8 @@ def degree(model: BaseModel, base: object, other: object, level: float, part: Pa
     """`weak_informativity`, by the check of one part of the prior."""
     first, second = (model.predictive_of(prior, part) for prior in (base, other))
     arguments.single("a size or hyperparameter", first.u_spread + second.u_spread)
-    slack = (
-        1e-9 if first.discrete else 0.0
-    )  # so that rounding cannot decide a tail that equals the limit
+    # Rounding must not decide about a tail that equals the limit.
+    slack = 1e-9 if first.discrete else 0.0
     density, height = _density_at_edge_of_region(first, 1 - level * (1 - slack))
     x = np.exp(first.u_log_probability_outside(density.above(height + density.tie)))
     if x > 1 - 1e-12:

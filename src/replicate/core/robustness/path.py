@@ -173,9 +173,8 @@ class Contamination(Value, ABC):
         if not tied.any():
             return Intervals.of_points(tied)
         lead = self._likelihood_derivative(points) - self._likelihood_derivative(u)
-        later = self._at(1e-3).u_ratio.likelihood.above_point(
-            u
-        )  # decides a tie that holds to first order
+        # A small step decides a tie that holds to first order.
+        later = self._at(1e-3).u_ratio.likelihood.above_point(u)
         rises = np.where(np.abs(lead) > TIE, lead > 0, later.contains(points))
         rising = Intervals.of_points(tied & rises)
         if self.belief.posterior.u_log_probability(rising) > -np.inf:

@@ -56,7 +56,7 @@ def refuse_table_of_counts(cells: Cells) -> None:
             raise ValueError(
                 f"this looks like a table of counts: add --count {name!r} if that is how often "
                 f"each row occurs{trials}, or --count 1 if each row is one observation. If each "
-                "column is a group, give each group its own rows"
+                "column is a group, give both to --count"
             )
 
 
