@@ -9,7 +9,7 @@ dependencies:
   - scipy>=1.16
   - arviz-stats-core>=0.8
   - pandas>=2.2.2
-  - python-calamine>=0.3
+  - python-calamine>=0.4
   - matplotlib-base>=3.9
   - papermill>=2.6
   - ipykernel>=6.29

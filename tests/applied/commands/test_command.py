@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 
+import openpyxl
 import pytest
 from matplotlib.figure import Figure
 from scipy import stats
@@ -438,11 +439,14 @@ TWO_BY_TWO = {
 }
 
 
+@pytest.mark.parametrize("leave_out", ["--missing", "--skip"])
 @pytest.mark.parametrize("options", TWO_BY_TWO)
-def test_each_layout_of_a_two_by_two_table_gives_the_same_counts(check, tmp_path, options):
+def test_each_layout_of_a_two_by_two_table_gives_the_same_counts(
+    check, tmp_path, options, leave_out
+):
     (tmp_path / "t.csv").write_text(TWO_BY_TWO[options])
     command = f"bernoulli --data t.csv {options} --prior beta(1,1) --json"
-    found = json.loads(check(f"{command} --missing Total"))
+    found = json.loads(check(f"{command} {leave_out} Total"))
     counts = [
         found[f"{group}_{key}"] for group in ("first", "second") for key in ("successes", "n")
     ]
@@ -456,3 +460,61 @@ def test_names_that_would_swap_two_columns_are_refused(check, capsys):
     with pytest.raises(SystemExit):
         check(f"{pairs} --groups Before After")
     assert "swap the columns themselves" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("rows", "merged", "options"),
+    [
+        (
+            "Outcome,Treatment arm,,Total|,Drug,Placebo,|Died,27,52,79|Lived,268,255,523"
+            "|Total,295,307,602",
+            "A2:A3 B2:C2 D2:D3",
+            "--column Outcome --success Died --count Drug Placebo --skip Total",
+        ),
+        (
+            ",Drug,Placebo,Total|Died,27,52,79|Lived,268,255,523|Total,295,307,602",
+            "",
+            "--column '' --success Died --count Drug Placebo --skip Total",
+        ),
+        (
+            "Arm,Outcome,n|Drug,Died,27|,Lived,268|Drug total,,295|Placebo,Died,52|,Lived,255"
+            "|Placebo total,,307",
+            "A3:A4 A5:B5 A6:A7 A8:B8",
+            "--by Arm --column Outcome --success Died --count n "
+            "--skip 'Drug total' 'Placebo total'",
+        ),
+        (
+            "Arm,Site,Died,n|Drug,1,20,200|,2,7,95|,Subtotal,27,295|Placebo,1,35,200|,2,17,107"
+            "|,Subtotal,52,307",
+            "A3:A5 A6:A8",
+            "--by Arm --column Died --trials n --skip Subtotal",
+        ),
+    ],
+)
+def test_a_clinicians_workbook(check, tmp_path, rows, merged, options):
+    book = openpyxl.Workbook()
+    for row in f"Table 2. Deaths by arm|{rows}".split("|"):
+        book.active.append([int(x) if x.isdigit() else x or None for x in row.split(",")])
+    for cells in merged.split():
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "t.xlsx")
+    said = " ".join(check(f"bernoulli --data t.xlsx {options} --prior beta(1,1)").split())
+    assert "27 of 295 (9.15%) in the Drug group, and in 52 of 307 (16.9%) in the Placebo" in said
+
+
+@pytest.mark.parametrize("total", ["Total", "N", "All patients"])
+@pytest.mark.parametrize("option", ["", "--missing", "--skip"])
+def test_a_row_of_totals_is_never_taken_for_the_failures(check, tmp_path, capsys, total, option):
+    (tmp_path / "t.csv").write_text(f"Outcome,Drug,Placebo\nDied,12,25\n{total},120,118")
+    command = "bernoulli --data t.csv --column Outcome --success Died --count Drug Placebo"
+    with pytest.raises(SystemExit):
+        check(f"{command} --prior beta(1,1) {option} {repr(total) if option else ''}")
+    assert "give the totals to --n" in capsys.readouterr().err
+
+
+def test_a_group_with_the_name_of_a_total_gets_a_question(check, tmp_path):
+    (tmp_path / "t.csv").write_text("kind,died,n\nALL,12,120\nAML,25,118")
+    command = "bernoulli --data t.csv --by kind --column died --trials n --prior beta(1,1)"
+    with pytest.raises(SystemExit):
+        check(command)
+    assert "12 of 120" in check(f"{command} --groups ALL AML")

@@ -153,7 +153,9 @@ def test_a_one_sided_hypothesis_is_set_beside_no_effect():
 
 def test_a_vague_priors_verdict_is_qualified_by_its_strength():
     report = rb.assess(rb.NormalLocationScale(20, 0.7, 1), rb.NormalGamma(0, 1, 0.001, 0.001), 0)
-    assert re.search(r"weak evidence in favour .* strength 0.0029\d\). So low a", text(report))
+    assert re.search(
+        r"weak evidence in favour .* strength 0.0029\d\). The low strength", text(report)
+    )
     assert "rb.TTest" in text(report)
 
 
@@ -339,3 +341,16 @@ def test_a_t_test_gives_students_interval_in_the_units_of_the_data(second):
     said = text(rb.assess(rb.TTest.from_sample(first, second, test_value=2), CAUCHY, 0))
     found = re.search(r"95% confidence interval (?:of )?(\S+) to ([\d.]+\d)", said)
     assert [float(end) for end in found.groups()] == pytest.approx([low, high], abs=0.006)
+
+
+def test_a_limit_is_not_rounded_onto_the_hypothesis():
+    model = rb.Estimate(1.004 * np.exp(-1.959964 * 0.11), se=0.11, log=True)
+    assert "to 1.004)" in text(rb.assess(model, stats.lognorm(100), 1))
+
+
+def test_an_outlier_that_decides_comes_with_the_effect_without_it():
+    values = [0.9, 1.4, 0.6, 1.1, 1.6, 0.8, 1.2, 1.0, 0.5, 1.3, 0.7, 1.5]
+    low, high = stats.ttest_1samp(values, 0).confidence_interval()
+    said = text(rb.assess(rb.TTest.from_sample([*values, 31]), CAUCHY, 0))
+    rest = f"the mean is 1.05 (95% confidence interval {low:.3g} to {high:.3g})"
+    assert f"without one outlying value (31), {rest}" in said

@@ -23,7 +23,7 @@ COLUMNS = {
     "failures": "or that of their failures",
 }
 FILE_OPTIONS: tuple[str, ...] = ("column", "decimal", "success", "minus", "with", "by", "groups")
-FILE_OPTIONS += ("count", "trials", "failures", "missing", "sheet")
+FILE_OPTIONS += ("count", "trials", "failures", "missing", "skip", "sheet")
 
 
 def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
@@ -55,6 +55,9 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
     file.add_argument("--count", nargs="+", metavar="COLUMN", help=frequency)
     file.add_argument(
         "--missing", nargs="+", metavar="CODE", help="codes for a missing value, beside NA"
+    )
+    file.add_argument(
+        "--skip", nargs="+", metavar="LABEL", help="leave out rows with this label, such as Total"
     )
     file.add_argument("--sheet", metavar="NAME", help="a workbook's sheet (default the first)")
     for name, settings in entry.file_options.items():
@@ -165,7 +168,7 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
         noun = "row"
     header = "which has no header"
     if sample.header_line:
-        header = f"below the header {sample.column!r} on line {sample.header_line}"
+        header = f"below the header {sample.column or ''!r} on line {sample.header_line}"
     left_out = ""
     if sample.missing:
         left_out = f", and left out {counted(sample.missing, 'row')} with a missing cell"
@@ -175,6 +178,8 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
     said = [f"Read {counted(count, noun)} from {source}, {header}{left_out}."]
     keys: dict[str, Any] = {"values_read": count, "values_missing": sample.missing}
     keys["column"] = sample.column
+    if sample.skipped:
+        said.append(f"Skipped {counted(sample.skipped, 'row')} by the label.")
     if minus:
         said.append(f"Each value is {sample.column!r} less {minus!r}.")
     if arguments.count not in (None, ["1"]):
@@ -198,7 +203,7 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
 def outcome(arguments: argparse.Namespace, column: str | None) -> str:
     """What the file's values measure or count, from the names that the user gave."""
     if not column:
-        return str(arguments.outcome or "")
+        return str(arguments.outcome or getattr(arguments, "success", None) or "")
     named, own = given(arguments, "minus", "with", "success", "exposure"), arguments.outcome
     if "minus" in named:
         subject = f" in {own}" if own else ""

@@ -9,6 +9,7 @@ from replicate.applied.models.poisson import Poisson
 from replicate.applied.models.quantity import Quantity
 from replicate.applied.models.two_groups import TwoGroups
 from replicate.applied.report import phrases, words
+from replicate.applied.report.estimates import Effect
 from replicate.applied.report.findings import Findings
 from replicate.applied.report.verdict import CLEAR, Verdict, direction, grade
 from replicate.core.display import from_log, percent, show, span
@@ -33,8 +34,8 @@ def _data(found: Findings) -> list[str]:
     if model is None:
         return []
     if quantity.is_coefficient:
-        fit = f"The model for {quantity.outcome}" if quantity.outcome else "The model"
-        return [f"{fit} gives {model.describe()} for {quantity.without_outcome.name}."]
+        fit = f"the model for {quantity.outcome}" if quantity.outcome else "the fitted model"
+        return [f"In {fit}, {quantity.without_outcome.name} has {model.describe()}."]
     if _is_summary(found):
         return [f"For {quantity.name}, the data give {model.describe()}."]
     groups = (model.first, model.second) if isinstance(model, TwoGroups) else (model,)
@@ -46,20 +47,22 @@ def _data(found: Findings) -> list[str]:
         named = zip(samples, quantity.names, strict=True)
         samples = [f"{sample} in {group_called(name)}" for sample, name in named]
     if found.observed_effect:
-        samples[-1] += _in_own_units(found, *found.observed_effect)
+        effect, level, limits = _in_own_units(found, found.observed_effect)
+        if quantity.contrast:
+            samples[-1] += f", a difference of {effect} ({level} {limits})"
+        else:
+            samples[-1] += f", with a {level} of {limits}"
     if quantity.is_share:
         return [f"We observed {quantity.outcome or 'success'} in {', and in '.join(samples)}."]
     observed = f"we observed {', and '.join(samples)}"
     return [words.sentence(f"for {quantity.outcome}, {observed}" if quantity.outcome else observed)]
 
 
-def _in_own_units(found: Findings, effect: float, low: float, high: float) -> str:
-    """What a t test shows in the units of the data, since its posterior is standardised."""
-    limits = span(low, high, digits=words.DIGITS)
-    interval = f"{percent(found.question.gamma)} confidence interval"
-    if not found.question.quantity.contrast:
-        return f", with a {interval} of {limits}"
-    return f", a difference of {show(effect, high - low, words.DIGITS)} ({interval} {limits})"
+def _in_own_units(found: Findings, effect: Effect) -> tuple[str, str, str]:
+    """A t test's effect, the name of its interval, and that. Its posterior is standardised."""
+    limits = span(effect.low, effect.high, digits=words.DIGITS)
+    level = f"{percent(found.question.gamma)} confidence interval"
+    return show(effect.value, effect.high - effect.low, words.DIGITS), level, limits
 
 
 def _is_summary(found: Findings) -> bool:
@@ -108,13 +111,22 @@ def _estimate(found: Findings) -> list[str]:
     quantity = _in_brief(found)
     if found.model_free:
         quantity = replace(quantity, standardised=False)
-    discrete, width = found.question.belief.discrete, values.high - values.low
-    median, low, high = (
-        f"{each:.15g}" if discrete else show(each, width, words.DIGITS) for each in values
-    )
+    median, low, high = (_limit(found, each, values.high - values.low) for each in values)
     interval = f"{percent(found.question.gamma)} credible interval {low} to {high}"
     subject = "" if _is_summary(found) and found.fits else f" of {quantity.name}"
     return [f"The posterior median{subject} is {median} ({interval})."]
+
+
+def _limit(found: Findings, value: float, width: float) -> str:
+    """With more digits, if it would otherwise be rounded onto an end of the hypothesis."""
+    if found.question.belief.discrete:
+        return f"{value:.15g}"
+    text, asked = show(value, width, words.DIGITS), found.question.hypothesis
+    ends = [asked.low, asked.high] if isinstance(asked, Interval) else [asked]
+    gap = abs(value - float(text))
+    if float(text) in (*ends, found.question.quantity.no_effect) and gap > 1e-6 * width:
+        return show(value, 10 * gap, words.DIGITS)
+    return text
 
 
 def _hypothesis(found: Findings, hypothesis: float | Interval) -> str:
@@ -145,7 +157,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
             words.sentence(f"{scale}the evidence about {subject} is unsettled"),
             f"The main analysis gives {_graded(evidence)}.",
             *(
-                f"But without {name}, there is {_graded(other)}."
+                f"But without {name}, {_effect_without(found, other)}there is {_graded(other)}."
                 for name, other in others.items()
                 if verdict.is_overturned_by(other)
             ),
@@ -153,11 +165,15 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
     finding = words.finding(evidence, verdict.grade)
     claim = f"{scale}there is {finding} {subject} ({words.figures(evidence)})"
     sentences = _with_boundary(found, claim)
+    if found.is_outshone:
+        sentences.append("The low strength shows that other values are far better supported.")
     for name, other in others.items():
         lowers = verdict.grade != grade(evidence) and (
             direction(other) != verdict.direction or grade(other) == verdict.grade
         )
         effect = f", so the evidence is rated {verdict.grade}" if lowers else ""
+        if direction(other) not in (verdict.direction, "neither"):
+            effect = f", which points the other way{effect}"
         is_same = words.in_brief(other) == words.in_brief(evidence)
         sentences.append(f"Without {name}, {words.in_brief(other, is_same)}{effect}.")
     is_large = abs(float(evidence.log_bayes_factor)) >= CLEAR
@@ -170,15 +186,19 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
             f"The evidence is rated weak because the posterior probability is {yet} {after}, from "
             f"a prior probability of {before}."
         )
-    if found.is_outshone:
-        sentences.append(
-            "So low a strength shows that other values are far better supported, as can happen "
-            "under a vague prior."
-        )
     if (other_scale := found.other_scale) and other_scale.reverses:
         scale, other = _SCALES[other_scale.contrast], other_scale.evidence
         sentences.append(f"But on the {scale} scale, there is {_graded(other)}.")
     return sentences
+
+
+def _effect_without(found: Findings, other: Evidence) -> str:
+    """For a t test without its outlier, what the other values show."""
+    if not (found.verdict and other is found.verdict.without_outlier and found.effect_of_the_rest):
+        return ""
+    effect, level, limits = _in_own_units(found, found.effect_of_the_rest)
+    noun = "difference" if found.question.quantity.contrast else "mean"
+    return f"the {noun} is {effect} ({level} {limits}), and "
 
 
 def _graded(evidence: Evidence) -> str:

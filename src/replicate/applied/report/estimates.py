@@ -10,6 +10,7 @@ from replicate.applied.models.t_test import TTest
 from replicate.core.distributions.difference import Difference
 from replicate.core.distributions.mixture import Mixture
 from replicate.core.inference.belief import Belief
+from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import GROUPS, WHOLE, Part
 from replicate.core.numerics.arrays import Array
 
@@ -20,6 +21,14 @@ class Posterior(NamedTuple):
     """Its median, and the ends of its central interval."""
 
     median: float
+    low: float
+    high: float
+
+
+class Effect(NamedTuple):
+    """A mean or a difference in means, and the ends of its confidence interval."""
+
+    value: float
     low: float
     high: float
 
@@ -43,15 +52,14 @@ def posterior(belief: Belief, gamma: float) -> Posterior:
     return Posterior(_without_dust(belief.u_ratio.median(), belief), *ends)
 
 
-def observed_effect(belief: Belief, gamma: float) -> tuple[float, float, float] | None:
-    """For a t test on raw data, the mean or the difference in means, and its confidence limits."""
-    model = belief.model
+def observed_effect(model: BaseModel | None, gamma: float) -> Effect | None:
+    """For a t test on raw data, that in the units of the data."""
     if not isinstance(model, TTest) or model.quantity.sd is None:
         return None
     error = model.quantity.sd / model.effective_size**0.5
     centre = model.quantity.origin + float(model.observed) * error
     margin = float(special.stdtrit(model.df, (1 + gamma) / 2)) * error
-    return centre, centre - margin, centre + margin
+    return Effect(centre, centre - margin, centre + margin)
 
 
 def mean(belief: Belief) -> float:

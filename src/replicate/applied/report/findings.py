@@ -83,7 +83,8 @@ class Findings:
     # What only a whole report asks for.
     boundary: rivals.AgainstBoundary | None = None
     other_scale: rivals.OtherScale | None = None
-    observed_effect: tuple[float, float, float] | None = None
+    observed_effect: estimates.Effect | None = None
+    effect_of_the_rest: estimates.Effect | None = None  # without an outlier
     best: estimates.Best | None = None
     region: Region | None = None
     plausible_region: Region | None = None
@@ -195,7 +196,7 @@ def all_findings(question: Inquiry) -> Findings:
         return found
     found = replace(
         found,
-        observed_effect=estimates.observed_effect(belief, question.gamma),
+        observed_effect=estimates.observed_effect(belief.model, question.gamma),
         best=attempt("estimate", lambda: estimates.best(belief)),
         region=attempt("credible region", lambda: belief.credible_region(question.gamma)),
         plausible_region=attempt("plausible region", belief.plausible_region),
@@ -221,9 +222,11 @@ def _about_the_evidence(found: Findings, verdict: Verdict, parts: dict[Part, Wid
     question, evidence = found.question, verdict.answer
     belief, attempt = question.belief, partial(found.refused.attempt, refusals=ANY_REFUSAL)
     ranges = partial(belief.evidence_bounds, evidence.value, question.epsilon)
+    rest = verdict.outlier.without if verdict.outlier else None
     search = partial(widths, parts, verdict, question.threshold)
     return replace(
         found,
+        effect_of_the_rest=estimates.observed_effect(rest, question.gamma),
         other_scale=rivals.other_scale(belief, verdict),
         evidence_bounds=attempt("range of the evidence", ranges),
         widths=attempt("tipping point", search) if parts else None,

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import stats
 
 from replicate.applied.models.two_groups import TwoGroups
+from replicate.applied.report.estimates import Posterior, posterior
 from replicate.core.display import number
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
@@ -40,6 +41,8 @@ class Remedy:
         That prior, and the digits that write it. If it `is_vague`, no width would serve.
     results, mixed
         Those under it, and with a weight ε of it mixed into the user's own.
+    posterior
+        The median and the central interval under it.
     """
 
     factors: dict[Part, float]
@@ -48,6 +51,7 @@ class Remedy:
     is_vague: bool
     results: Results
     mixed: Results | None
+    posterior: Posterior
 
 
 def failing(checks: dict[Part, Check], threshold: float) -> list[Part]:
@@ -75,7 +79,7 @@ def remedy(
         if not isinstance(prior, tuple):
             with suppress(ArithmeticError):
                 mixed = results(LinearContamination(belief, prior).at(epsilon))
-        return Remedy(factors, prior, digits, is_vague, own, mixed)
+        return Remedy(factors, prior, digits, is_vague, own, mixed, posterior(repaired, gamma))
 
     factors: dict[Part, float] = {}
     with suppress(ArithmeticError, ValueError):

@@ -57,7 +57,8 @@ def evidence_table(
         or, if a second analysis or Monte Carlo error leaves that open, "unsettled". If a model does
         not fit, its row does without the assumption. `lower` and `upper` end the central 95% of the
         posterior. Where `is_bound`, `ratio` and `strength` are at most, and `breakdown` at least,
-        as shown. `reason` says why an answer is missing, unsettled or weakened.
+        as shown. `tipping_point` is nan if no width from 1/1000 to 1000 times overturns the
+        evidence. `reason` says why any other answer is missing, unsettled or weakened.
 
     Examples
     --------
@@ -152,6 +153,8 @@ def _doubts(found: Findings) -> list[str]:
         doubts.append(f"the model does not fit, so the row does without its assumption: {finding}")
     if count := question.belief.u_ratio.divergences:
         doubts.append(f"the sampler had {counted(count, 'divergence')}")
+    if verdict and verdict.is_within_error:
+        doubts.append("the ratio's 95% Monte Carlo interval holds 1")
     if verdict and verdict.grade != grade(verdict.answer):
         others = words.second_analyses(verdict, question).items()
         doubts += [f"without {name}, {words.in_brief(other)}" for name, other in others]

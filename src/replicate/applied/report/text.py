@@ -11,7 +11,7 @@ from replicate.applied.report.findings import Findings
 from replicate.applied.report.remedy import Remedy
 from replicate.applied.report.verdict import GRADES, Verdict, direction
 from replicate.applied.report.width import Widths
-from replicate.core.display import counted, number, percent, span, times_as_wide, weight
+from replicate.core.display import counted, number, percent, show, span, times_as_wide, weight
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.families import Beta, Gamma
@@ -84,6 +84,10 @@ def _robustness(found: Findings) -> list[str]:
     if not found.fits or verdict is None or verdict.grade is None:
         return []
     sentences = [_widths(found, found.widths, verdict)] if found.widths else []
+    if found.is_outshone:
+        sentences.insert(
+            0, "A vague prior can give evidence in favour of a value far from the data."
+        )
     evidence, log_point = verdict.answer, found.log_breakdown
     # The breakdown point is often just one minus the ratio. And it holds the rest of the prior
     # fixed, so it is no comfort if that may be in conflict.
@@ -202,11 +206,11 @@ def _remedy(found: Findings, remedy: Remedy, at_command: bool) -> list[str]:
     typed = priors.as_code(remedy.prior, remedy.digits)
     if at_command:
         typed = f'--prior "{words.as_option(remedy.prior, remedy.digits, question.belief)}"'
-    region, evidence = remedy.results
-    results = "Under it, the data favour no value"
-    if not words.is_whole(region, question.gamma):
-        shown = words.region(region, question.belief)
-        results = f"Under it, the {percent(question.gamma)} relative belief region is {shown}"
+    evidence, (median, low, high) = remedy.results.evidence, remedy.posterior
+    results = (
+        f"Under it, the posterior median is {show(median, high - low, words.DIGITS)} "
+        f"({percent(question.gamma)} credible interval {span(low, high, digits=words.DIGITS)})"
+    )
     if evidence:
         finding = f"{words.finding(evidence)} the hypothesis ({words.figures(evidence)})"
         results += f", and the model gives {finding}"
@@ -238,11 +242,8 @@ def _prior(found: Findings) -> list[str]:
         old, new = (" and ".join(number(w, words.DIGITS) for w in each) for each in weights)
         whose = part.describe_prior(names)
         sentences.append(f"The data move the weights of the {whose} from {old} to {new}.")
-    if (
-        found.is_outshone
-        and isinstance(belief.model_prior, NormalGamma)
-        and belief.choice == "mean"
-    ):
+    is_of_mean = isinstance(belief.model_prior, NormalGamma) and belief.choice == "mean"
+    if found.is_outshone and is_of_mean:
         sentences.append(_NOT_A_T_TEST)
     return sentences
 
@@ -270,7 +271,8 @@ def _assumptions(found: Findings) -> list[str]:
     if model is None:
         return []
     if check and check.tail_probability >= LEVEL:
-        sentences.append(f"The check of the spread finds no fault ({words.model_tail(check)}).")
+        tail = f"{words.model_tail(check)}, at a level of {LEVEL:g}"
+        sentences.append(f"The model passes a test of the spread that it assumes ({tail}).")
     elif check and check.fits:
         sentences.append(
             f"The model assumes that {model.assumption}, but "

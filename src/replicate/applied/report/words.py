@@ -119,14 +119,14 @@ def second_analyses(verdict: Verdict, question: Inquiry) -> dict[str, Evidence]:
 def _outlier(outlier: Outlier, model: BaseModel | None, quantity: Quantity) -> str:
     value = show(outlier.value)
     if outlier.beside is None:
-        return f"the outlying value {value}"
+        return f"one outlying value ({value})"
     beside = show(outlier.beside)
     if isinstance(model, Correlation):
-        return f"the outlying pair ({value}, {beside})"
+        return f"one outlying pair ({value}, {beside})"
     if quantity.is_share:
-        return f"the outlying count of {value} in {beside}"
+        return f"one outlying count ({value} of {beside})"
     exposure = f" in {beside} {unit}" if (unit := quantity.exposure_unit) else ""
-    return f"the outlying count of {value}{exposure}"
+    return f"one outlying count ({value}{exposure})"
 
 
 def misfit(check: ModelCheck, quantity: Quantity) -> str:

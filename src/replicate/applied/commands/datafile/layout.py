@@ -48,21 +48,30 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     return best if evenness(best) >= 0.5 else "\t"
 
 
-def find_header(head: list[Row], name: str) -> Row:
-    """The first row that has `name` as a cell. One that holds nothing else may be a title."""
-    rows = head if _is_name(name) else head[:1]
-    for row in sorted(rows, key=lambda row: used_width(row) == 1):
-        names = [fold(cell) for cell in row.cells if cell]
-        numbered = names == [str(i) for i in range(len(names))]  # as pandas leaves them
-        if fold(name) in names and (len(names) == 1 or numbered or any(map(_is_name, names))):
+def find_header(head: list[Row], names: dict[str, str]) -> Row:
+    """The first row that has every option's column, or else the first that has `--column`.
+
+    One that holds nothing else may be a title. A column without a heading has the name "".
+    """
+    option, name = next((each for each in names.items() if each[1]), ("--column", ""))
+    wanted = {fold(each) for each in names.values() if each}
+
+    def is_unlikely(row: Row) -> tuple[bool, bool]:
+        return not wanted <= set(map(fold, row.cells)), used_width(row) == 1
+
+    for row in sorted(head if _is_name(name) else head[:1], key=is_unlikely):
+        found = [fold(cell) for cell in row.cells if cell]
+        numbered = found == [str(i) for i in range(len(found))]  # as pandas leaves them
+        if fold(name) in found and (len(found) == 1 or numbered or any(map(_is_name, found))):
             return row
-    raise _no_column(max(head, key=used_width), "--column", name)
+    raise _no_column(max(head, key=used_width), option, name)
 
 
 def find_column(header: Row, option: str, name: str) -> int:
     """The index of the column called `name`, in that case if possible."""
-    found = [i for i, cell in enumerate(header.cells) if cell == name.strip()]
-    found = found or [i for i, cell in enumerate(header.cells) if fold(cell) == fold(name)]
+    cells = header.cells[: used_width(header)]
+    found = [i for i, cell in enumerate(cells) if cell == name.strip()]
+    found = found or [i for i, cell in enumerate(cells) if fold(cell) == fold(name)]
     if len(found) > 1:
         raise ValueError(f"line {header.line}: {len(found)} columns are named {name!r}: rename one")
     if not found:
@@ -157,6 +166,8 @@ def _is_name(cell: str) -> bool:
 
 
 def _no_column(row: Row, option: str, name: str) -> ValueError:
+    unnamed = "" in row.cells[: used_width(row)]
+    hint = f'. For a column without a heading, give {option} ""' if unnamed else ""
     return ValueError(
-        f"no column is named {name!r} ({option}): line {row.line} has {listed(row.cells)}"
+        f"no column is named {name!r} ({option}): line {row.line} has {listed(row.cells)}{hint}"
     )

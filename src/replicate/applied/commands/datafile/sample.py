@@ -1,11 +1,7 @@
 """Turn the chosen columns into a sample: numbers or outcomes, differences, groups."""
 
-import csv
-import shutil
-import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +9,9 @@ import numpy as np
 
 from replicate.applied.commands.datafile import shapes, summaries
 from replicate.applied.commands.datafile.cells import Cells, Floats, Kind, Mask
-from replicate.applied.commands.datafile.layout import fold, listed
+from replicate.applied.commands.datafile.source import as_text
 from replicate.applied.commands.datafile.table import Table
 
-WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 MOST_OBSERVATIONS = 50_000_000  # that a column of frequencies may stand for
 
 
@@ -45,6 +40,8 @@ class Sample:
         How many rows were left out for each label that is not in `groups`.
     outcomes, sheet
         The labels of a failure and of a success, if they occur; and a workbook's sheet.
+    skipped
+        How many rows were left out by their label.
     """
 
     groups: tuple[Group, ...]
@@ -55,6 +52,7 @@ class Sample:
     other_groups: dict[str, int]
     outcomes: tuple[str, ...]
     sheet: str | None
+    skipped: int
 
 
 def read_sample(
@@ -73,6 +71,7 @@ def read_sample(
     trials: str | None = None,
     failures: str | None = None,
     missing: Sequence[str] = (),
+    skip: Sequence[str] = (),
     sheet: str | None = None,
 ) -> Sample:
     """Read a sample. The parameters are the command's options, which the errors name.
@@ -93,8 +92,8 @@ def read_sample(
         A column of each row's frequency, or "1"; and for counts of successes, one of the others.
     by, groups
         A column of labels, and one or two of them. The default is its only two, in ascending order.
-    missing, sheet
-        Further codes for a missing value; and a workbook's sheet, by default its first.
+    missing, skip, sheet
+        Further codes for a missing value; labels of rows to leave out; and a workbook's sheet.
 
     Raises
     ------
@@ -112,8 +111,12 @@ def read_sample(
     given = {"column": column, "minus": minus, "by": by, "exposure": exposure, "with": paired}
     given |= {"count": None if count == "1" else count, "trials": trials, "failures": failures}
     names = {f"--{option}": name for option, name in given.items() if name is not None}
-    with _as_text(data, sheet, decimal) as (path, sheet):
-        table = Table(path, names, decimal, "\t" if sheet else "", all_values=count == "1")
+    with as_text(data, sheet, decimal) as (path, sheet), tempfile.TemporaryDirectory() as folder:
+        settings = names, decimal, "\t" if sheet else "", count == "1"
+        table, skipped = Table(path, *settings), 0
+        if skip:
+            skipped = table.copy_without(skip, path := Path(folder, "copy"))
+            table = Table(path, *settings)
         cells = Cells(table, kind, success, missing, decimal or ("." if sheet else None))
         if by is not None:
             shapes.refuse_labels_written_once(table, "--by")
@@ -131,6 +134,12 @@ def read_sample(
         complete = ~np.any([np.isnan(x) for x in (values, beside, times) if x is not None], axis=0)
         members, others = ([(None, complete)], {}) if by is None else cells.groups(groups)
         kept = [member & complete for _, member in members]
+        if times is not None and kind == "outcomes":
+            summaries.refuse_total_as_failure(
+                cells, bool(skipped) or not complete[~np.isnan(times)].all()
+            )
+        if groups is None and (times is not None or trials or failures):
+            summaries.refuse_total_as_group([label for label, _ in members if label])
         if times is not None:  # the rows of a total repeat the values of those that it sums
             alike = [
                 keep & (first == each) for keep in kept for each in np.unique(first[keep])[:20]
@@ -146,7 +155,9 @@ def read_sample(
         len(values) - cells.empty_rows - sum(others.values()) - sum(map(np.count_nonzero, kept))
     )
     left = int(left_out), cells.missing_cells() if left_out else {}, others
-    return Sample(tuple(found), table.name, table.header.line, *left, cells.outcomes, sheet)
+    return Sample(
+        tuple(found), table.name, table.header.line, *left, cells.outcomes, sheet, skipped
+    )
 
 
 def _group(
@@ -160,60 +171,3 @@ def _group(
         whose = "" if label is None else f" of the group {label!r}"
         raise ValueError(f"every row{whose} has a missing cell or a count of 0, so none is left")
     return Group(label, chosen, None if beside is None else beside[rows])
-
-
-@contextmanager
-def _as_text(
-    data: str | Path, sheet: str | None, decimal: str | None
-) -> Iterator[tuple[Path, str | None]]:
-    """A text file that can be read more than once, and the sheet that it came from, if any.
-
-    Errors raised meanwhile get the source's name.
-    """
-    source, path = "standard input" if data == "-" else data, Path(data)
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, "copy")
-            if path.suffix.lower() in WORKBOOKS:
-                sheet, *others = _copy_sheet(path, sheet, copy, decimal or ".")
-                hint = f"; --sheet also takes {listed(others)}" if others else ""
-                source = f"{data} (sheet {sheet!r}{hint})"
-                yield copy, sheet
-            elif sheet is not None:
-                raise ValueError("--sheet is for a workbook, whose name ends in .xlsx")
-            elif data != "-" and path.is_file():
-                yield path, None
-            else:
-                stream = nullcontext(sys.stdin.buffer) if data == "-" else path.open("rb")
-                with stream as pipe, copy.open("wb") as file:
-                    shutil.copyfileobj(pipe, file)
-                yield copy, None
-    except ValueError as error:
-        raise ValueError(f"{source}: {error}") from None
-
-
-def _copy_sheet(workbook: Path, sheet: str | None, copy: Path, decimal: str) -> list[str]:
-    """Write one sheet as text between tabs, and return its name and then the others'."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with workbook.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            names = book.sheet_names
-            if not (found := [name for name in names if fold(name) == fold(sheet or names[0])]):
-                raise ValueError(f"no sheet is named {sheet!r} (--sheet): it has {listed(names)}")
-            chosen = book.get_sheet_by_name(found[0])
-            rows, merged = chosen.to_python(skip_empty_area=False), chosen.merged_cell_ranges
-    except CalamineError as error:
-        raise ValueError(f"it cannot be read as a workbook ({error}): save it again") from None
-    for (top, left), (bottom, _) in merged or []:  # a merged cell is in every row that it spans
-        for row in rows[top + 1 : bottom + 1]:
-            row[left : left + 1] = rows[top][left : left + 1]
-
-    def text(cell: object) -> object:
-        return repr(cell).removesuffix(".0").replace(".", decimal) if type(cell) is float else cell
-
-    with copy.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(
-            map(text, row) for row in rows
-        )
-    return sorted(names, key=lambda name: name != found[0])

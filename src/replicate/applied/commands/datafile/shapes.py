@@ -21,7 +21,8 @@ def refuse_labels_written_once(table: Table, option: str) -> None:
         place = labels.index("")
         raise ValueError(
             f"line {table.head[place].line}: is the blank {option} cell missing, or "
-            f"{labels[place - 1]!r} as above? Write the label in every row, or NA if it is missing"
+            f"{labels[place - 1]!r} as above? Write the label in every row, or NA if it is "
+            "missing. To leave out rows of totals, give their labels to --skip"
         )
 
 

@@ -6,6 +6,7 @@ its chance in an honest row: the arithmetic of every numeric column, the label, 
 
 import math
 import re
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -34,12 +35,13 @@ class Aggregate(NamedTuple):
 
 
 SUM = Aggregate("sum", np.sum, "(sub)?tota.*|sum.*|somm.*|gesamt.*|all|overall|both|合計|итого")
+NUMBER_OF_ROWS = Aggregate("number", len, "n|count|number|anzahl")
 STATISTICS = [
     SUM,
     Aggregate("mean", np.mean, "mean|average|avg|overall|mittel.*|moyenne|m[eé]dia"),
     Aggregate("standard deviation", lambda x: np.std(x, ddof=1), "sd|s.d|st.?dev|std|standard"),
     Aggregate("median", np.median, "m[eé]dian.?|mdn"),
-    Aggregate("number", len, "n|count|number|anzahl"),
+    NUMBER_OF_ROWS,
     Aggregate("least", np.min, "min|minimum|lowest"),
     Aggregate("greatest", np.max, "max|maximum|highest"),
 ]
@@ -51,11 +53,37 @@ def refuse_summaries(cells: Cells, option: str, values: Floats, groups: list[Mas
     for weight, place, statistic in sheet.suspects():
         if weight >= ENOUGH:
             row = sheet.rows[place]
+            labels = [cell for cell in row.cells if _names(statistic, cell)]
+            way_out = f"add --skip {shlex.quote(labels[0])}" if labels else "delete the row"
             raise ValueError(
                 f"line {row.line}: {cell_at(row, sheet.index)!r} equals the {statistic.name} of "
-                "the rows by it, and looks like a summary: delete the row, or if it is an "
+                f"the rows by it, and looks like a summary: {way_out}, or if it is an "
                 "observation add --count 1"
             )
+
+
+def refuse_total_as_failure(cells: Cells, left_some_out: bool) -> None:
+    """A table of counts may give the successes and their total, and no row of failures."""
+    failure, success = cells.outcomes
+    is_total = _names(SUM, failure) or (_names(NUMBER_OF_ROWS, failure) and len(success) > 1)
+    if is_total or (left_some_out and not failure):
+        doubt = f". If {failure!r} is no total, but an outcome, rename it" if failure else ""
+        raise ValueError(
+            "no row seems to count the failures: in place of the file, give the totals to --n and "
+            f"the other counts to --successes{doubt}"
+        )
+
+
+def refuse_total_as_group(labels: list[str]) -> None:
+    if totals := [label for label in labels if _names(SUM, label)]:
+        raise ValueError(
+            f"the group {totals[0]!r} looks like a total that includes the other: if it is a "
+            "group of its own, name both with --groups"
+        )
+
+
+def _names(statistic: Aggregate, label: str) -> bool:
+    return any(re.fullmatch(statistic.words, word) for word in _words(Row(0, [label])))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import io
 import re
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, TextIO
@@ -55,7 +55,7 @@ class Table:
             head[0].cells.insert(0, "")
 
         if "--column" in names:
-            self.header, self.index = layout.find_header(head, names["--column"]), {}
+            self.header, self.index = layout.find_header(head, names), {}
         else:
             self.header, only = layout.find_only(head, all_values)
             self.index = {"--column": only}
@@ -101,6 +101,24 @@ class Table:
                 **(exact if pd.__version__.startswith(("2.", "3.0")) else {}),
             )
         return frame[list(options)].rename(columns=options), empty
+
+    def copy_without(self, labels: Sequence[str], copy: Path) -> int:
+        """Copy the file with blank lines for the rows with one of the labels, and count them."""
+        unwanted, count, done = set(map(layout.fold, labels)) - {""}, 0, self.header.line
+        with (
+            self._open() as lines,
+            self._open(done) as file,
+            copy.open("w", encoding="utf-8") as out,
+        ):
+            out.writelines(islice(lines, done))
+            for row in self._rows(file, done):
+                own, done = list(islice(lines, row.line - done)), row.line
+                if unwanted & set(map(layout.fold, row.cells)):
+                    own, count = ["\n"] * len(own), count + 1
+                out.writelines(own)
+        if not count:
+            raise ValueError(f"no row has {layout.listed([*labels])} (--skip): correct the label")
+        return count
 
     def fault(self, option: str, position: int, cause: str) -> ValueError:
         """The error for the cell at `position` in a column that `read` returned."""
