@@ -474,7 +474,7 @@ def test_names_that_would_swap_two_columns_are_refused(check, capsys):
         (
             ",Drug,Placebo,Total|Died,27,52,79|Lived,268,255,523|Total,295,307,602",
             "",
-            "--column '' --success Died --count Drug Placebo --skip Total",
+            "--column '#1' --success Died --count Drug Placebo --skip Total",
         ),
         (
             "Arm,Outcome,n|Drug,Died,27|,Lived,268|Drug total,,295|Placebo,Died,52|,Lived,255"

@@ -164,7 +164,8 @@ class Cells:
             sizes = np.bincount(codes)
             rest = (keys[i] for i in np.argsort(-sizes, stable=True) if keys[i] not in ("", chosen))
             pair = (next(rest, ""), chosen)
-            cause = f"is a third outcome, among {has}: correct it, or name it with --missing"
+            remedy = "correct it, name it with --missing, or give a heading or a total to --skip"
+            cause = f"is a third outcome, among {has}: {remedy}"
         self.outcomes = tuple(labels[keys.index(key)] if key in found else "" for key in pair)
         meaning = {pair[0]: 0.0, pair[1]: 1.0, "": math.nan}
         values = np.array([meaning.get(key, math.inf) for key in keys])[codes]

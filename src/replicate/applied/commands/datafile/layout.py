@@ -11,6 +11,7 @@ OUTCOMES = [("0", "1"), ("false", "true"), ("no", "yes")]
 NOT_NAMES = {"n.a.", "none", "missing", "inf", "infinity"}
 NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+PLACE = re.compile(r"#[1-9]\d*")  # of a column, for one without a heading of its own
 
 
 class Row(NamedTuple):
@@ -51,10 +52,11 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
 def find_header(head: list[Row], names: dict[str, str]) -> Row:
     """The first row that has every option's column, or else the first that has `--column`.
 
-    One that holds nothing else may be a title. A column without a heading has the name "".
+    One that holds nothing else may be a title.
     """
-    option, name = next((each for each in names.items() if each[1]), ("--column", ""))
-    wanted = {fold(each) for each in names.values() if each}
+    named = {option: name for option, name in names.items() if not PLACE.fullmatch(name)}
+    option, name = next(iter((named or names).items()))
+    wanted = set(map(fold, named.values()))
 
     def is_unlikely(row: Row) -> tuple[bool, bool]:
         return not wanted <= set(map(fold, row.cells)), used_width(row) == 1
@@ -68,12 +70,16 @@ def find_header(head: list[Row], names: dict[str, str]) -> Row:
 
 
 def find_column(header: Row, option: str, name: str) -> int:
-    """The index of the column called `name`, in that case if possible."""
-    cells = header.cells[: used_width(header)]
-    found = [i for i, cell in enumerate(cells) if cell == name.strip()]
-    found = found or [i for i, cell in enumerate(cells) if fold(cell) == fold(name)]
+    """The index of the column called `name`, in that case if possible; or of one such as "#2"."""
+    found = [i for i, cell in enumerate(header.cells) if cell == name.strip()]
+    found = found or [i for i, cell in enumerate(header.cells) if fold(cell) == fold(name)]
     if len(found) > 1:
-        raise ValueError(f"line {header.line}: {len(found)} columns are named {name!r}: rename one")
+        raise ValueError(
+            f"line {header.line}: {len(found)} columns are named {name!r}: rename one, or give "
+            f'its place, as in {option} "#{found[0] + 1}"'
+        )
+    if not found and PLACE.fullmatch(name) and int(name[1:]) <= len(header.cells):
+        return int(name[1:]) - 1
     if not found:
         raise _no_column(header, option, name)
     return found[0]
@@ -166,8 +172,9 @@ def _is_name(cell: str) -> bool:
 
 
 def _no_column(row: Row, option: str, name: str) -> ValueError:
-    unnamed = "" in row.cells[: used_width(row)]
-    hint = f'. For a column without a heading, give {option} ""' if unnamed else ""
+    hint = ""
+    if unnamed := [i + 1 for i, cell in enumerate(row.cells[: used_width(row)]) if not cell]:
+        hint = f'. For a column without a heading, give its place, as in {option} "#{unnamed[0]}"'
     return ValueError(
         f"no column is named {name!r} ({option}): line {row.line} has {listed(row.cells)}{hint}"
     )
