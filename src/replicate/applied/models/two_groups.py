@@ -1,6 +1,7 @@
 """Two independent groups, compared by their difference, ratio or odds ratio."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -21,6 +22,7 @@ from replicate.core.numerics.arrays import Real, quiet
 from replicate.core.numerics.coordinates import Coordinate, Log, Shift
 
 Contrast = Literal["difference", "ratio", "odds_ratio"]
+KEPT = 100  # beliefs about one group
 _NAMES = {
     "difference": "the difference in {}",
     "ratio": "the {} ratio",
@@ -155,10 +157,22 @@ class TwoGroups(Design, Described):
 
     def update(self, prior: object) -> Belief:
         """The belief about the contrast, under a pair of priors."""
-        first, second = (
-            model.update_about(self.parameter, own) for _, model, own in self._each(prior)
-        )
+        first, second = (self._update_group(*each) for each in self._each(prior))
         return compare(first, second, self.by, self.names)
+
+    def _update_group(self, group: str, model: BaseModel, prior: object) -> Belief:
+        """Recent beliefs are kept, since a search over widths pairs each with several others."""
+        if not isinstance(prior, Distribution):
+            return model.update_about(self.parameter, prior)
+        if len(self._recent) > KEPT:
+            self._recent.clear()
+        if (group, prior) not in self._recent:
+            self._recent[group, prior] = model.update_about(self.parameter, prior)
+        return self._recent[group, prior]
+
+    @cached_property
+    def _recent(self) -> dict[tuple[str, Distribution], Belief]:
+        return {}
 
     def log_marginal_ratio(self, prior: object, q: object) -> Real:
         groups = zip(self._each(prior), pair_of_priors(q), strict=True)

@@ -199,7 +199,10 @@ class Difference(Numerical, ByTails):
         if isinstance(self.x, ByTails):
             return -np.inf, np.inf
         marks = np.unique(with_tails(self.x.u_breakpoints))
-        live = np.flatnonzero(self.x.u_logpdf(marks) > min(np.min(self.u_logpdf(d)), 0) - 120)
+        w = self._on_segment(d[:, None], self.x.u_breakpoints, self.y.u_breakpoints)
+        heights = np.asarray(self._log_integrand(self._log_pdf_of_g, d[:, None], w))
+        roughly = np.fmin(np.fmax.reduce(heights, axis=1).min(), 0)  # the least log density at d
+        live = np.flatnonzero(self.x.u_logpdf(marks) > roughly - 120)
         ends = marks.take([live[0] - 1, live[-1] + 1], mode="clip")
         low, high = np.clip(ends, -(FAR**0.5), FAR**0.5)  # a heavy tail needs room beyond its start
         return low, high

@@ -60,8 +60,6 @@ def wrap(candidate: object, name: str) -> ByTails:
         return FromSciPy(candidate)
     shown = re.sub(r"\x1b\[[\d;]*m", "", getattr(candidate, "name", None) or repr(candidate))
     remedy = "a continuous SciPy distribution with its parameters, such as stats.norm(0, 1)"
-    if hasattr(candidate, "to_scipy"):  # as PreliZ's have
-        remedy = f"{name}.to_scipy()"
     raise ValueError(f"{name}={shown:.60} is the wrong kind of prior: give {remedy}")
 
 

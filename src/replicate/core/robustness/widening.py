@@ -26,7 +26,9 @@ from replicate.core.robustness.search import FARTHEST, RUNGS, BothWays, Search
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_REPAIR_RUNGS = list(2.0 ** np.r_[np.arange(0.5, 4, 0.5), 4:11, 15, 25, 50][:, None])
+# The factors that a repair tries. A count's tail probability is saw-toothed, and so needs more.
+_FOR_COUNTS = list(2.0 ** np.r_[np.arange(0.5, 4, 0.5), 4:11, 15, 25, 50][:, None])
+_FOR_MEASUREMENTS = list(2.0 ** np.array([0.5, 1, 2, 4, 6, 8, 10, 15, 25, 50])[:, None])
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -171,7 +173,10 @@ class Widening(Value):
 
         found = Search(1, 1, 1)
         if margin(1) < 0:
-            found = BothWays.along(margin, _REPAIR_RUNGS).nearest(self._why_not, np.inf)
+            of_counts = any(check.discrete for check in self.belief.checks.values())
+            found = BothWays.along(margin, _FOR_COUNTS if of_counts else _FOR_MEASUREMENTS).nearest(
+                self._why_not, np.inf
+            )
         if found.factor is None:
             raise ArithmeticError(
                 f"no prior from {found.narrowest:.2g} to {found.widest:.2g} times as wide is free "
