@@ -77,7 +77,9 @@ def plot_check(
     space_ticks(ax, bars)
     name = name or (from_log(observed, 3) if check.in_logs else show(observed, np.ptp(values), 3))
     if check.in_logs:
-        ticks = LogLocator(subs="all" if np.ptp(values) < 2.5 else (1, 2, 5), numticks=9)
+        ticks = LogLocator(
+            subs=(1, 1.2, 1.5, 2, 3, 5, 6, 8) if np.ptp(values) < 2.5 else (1, 2, 5), numticks=9
+        )
         ratios = np.asarray(ticks.tick_values(*np.exp(np.clip(values[[0, -1]], -700, 700))))
         shown = ratios[(values[0] <= np.log(ratios)) & (np.log(ratios) <= values[-1])]
         shown = shown[:: 1 + len(shown) // 6]

@@ -265,13 +265,18 @@ def test_every_statement_of_a_report_holds(kind, case):
     if numbers["conflict"]:
         space = getattr(model, "support", (-np.inf, np.inf))
         typed = tuple(parse_prior(each, space) for each in numbers["repaired_prior"].split(";"))
-        code = re.search("too:\n +(.*)", str(report))[1]
+        code = re.search("original:\n +(.*)", str(report))[1]
         for repaired in (
             typed if len(typed) == 2 else typed[0],
             eval(code, {"rb": rb, "stats": stats}),
         ):
             assert not conflicts(model, repaired)
-            assert log_ratio(repaired) == pytest.approx(numbers["log_repaired_ratio"], 1e-6, 1e-9)
+            if "log_ratio" in numbers:
+                expected = numbers["log_repaired_ratio"]
+                assert log_ratio(repaired) == pytest.approx(expected, 1e-6, 1e-9)
+        median = re.search(r"Under it, the posterior median is (\S+)", said)[1]
+        posterior = model.update(repaired, **choice).posterior
+        assert float(median) == pytest.approx(posterior.icdf(0.5), rel=0.006, abs=1e-9)
     if numbers.get("direction") not in ("for", "against"):
         return
     sign, widths = np.sign(numbers["log_ratio"]), report.findings.widths
@@ -354,3 +359,27 @@ def test_an_outlier_that_decides_comes_with_the_effect_without_it():
     said = text(rb.assess(rb.TTest.from_sample([*values, 31]), CAUCHY, 0))
     rest = f"the mean is 1.05 (95% confidence interval {low:.3g} to {high:.3g})"
     assert f"without one outlying value (31), {rest}" in said
+
+
+def test_unequal_spreads_are_called_harmless_only_if_the_verdict_is_the_same_without_them():
+    scores = stats.norm.ppf(np.arange(0.5, 30) / 30)
+    seen = set()
+    for gap in np.arange(6, 14, 0.5):
+        report = rb.assess(rb.TTest.from_sample(7 * scores, gap + 20 * scores[2:-2]), CAUCHY, 0)
+        if report["model_fits"] and report["direction"] != report["model_free_direction"]:
+            assert "does not matter" not in text(report)
+        seen.add("does not matter" in text(report))
+    assert seen == {True, False}
+
+
+def test_a_conflict_has_a_remedy_even_where_the_hypothesis_has_no_ratio():
+    model = rb.TwoGroups(rb.Poisson(2, 13), rb.Poisson(6, 36))
+    report = rb.assess(model, (stats.gamma(0.001, scale=1000), stats.gamma(0.5, scale=2)), 0)
+    assert "ratio" not in report.to_dict()
+    assert not conflicts(model, tuple(map(parse_prior, report["repaired_prior"].split(";"))))
+
+
+def test_a_limit_that_floating_point_cannot_hold_is_not_called_infinite():
+    model = rb.TwoGroups(rb.Poisson(0, 15), rb.Poisson(0, 37), "ratio")
+    report = rb.assess(model, (stats.gamma(0.5, scale=2), stats.gamma(0.001, scale=1000)))
+    assert "to beyond 1e308)" in text(report)

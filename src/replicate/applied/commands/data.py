@@ -49,7 +49,8 @@ def add_arguments(parser: argparse.ArgumentParser, entry: Entry) -> None:
             "--groups",
             nargs="+",
             metavar="NAME",
-            help="which two, for A less B, or one; without --by, what to call A and B",
+            help="which two, for A less B, or one; without --by, what to call the two groups, or "
+            "the two columns of pairs",
         )
     frequency = "the column of each row's frequency; or two, if each holds a group's"
     file.add_argument("--count", nargs="+", metavar="COLUMN", help=frequency)

@@ -33,8 +33,8 @@ class Quantity:
         Whether the parameter is an effect size, (measure − origin)/sd, and those two if known.
     is_ratio
         Whether it is a ratio by itself, as a published hazard ratio is.
-    is_share, is_coefficient
-        Whether the measure is the probability of an outcome, or belongs to a regression's term.
+    is_share, is_coefficient, is_paired
+        Whether the measure is an outcome's probability, a regression's term, or of pairs.
     scale
         For a coefficient that is not in the outcome's own units, such as "log odds ratio".
     """
@@ -50,6 +50,7 @@ class Quantity:
     is_ratio: bool = False
     is_share: bool = False
     is_coefficient: bool = False
+    is_paired: bool = False
     scale: str = ""
 
     @property
@@ -57,7 +58,7 @@ class Quantity:
         """Such as "the difference in the mean of gain (drug less placebo)"."""
         if not self.standardised:
             return self.in_own_units
-        if (self.outcome or self.contrast) and not self.origin:
+        if (self.outcome or self.contrast or self.is_paired) and not self.origin:
             return f"the standardised {self.in_own_units.removeprefix('the ')}"
         return "the effect size in standard deviations"
 
@@ -87,8 +88,8 @@ class Quantity:
     def without_outcome(self) -> "Quantity":
         """The same under a shorter name, for text that has said what the outcome is."""
         measure = "the probability" if self.is_share and self.outcome else self.measure
-        if isinstance(self.outcome, PairedDifference):
-            measure = f"{measure} difference" if measure == "the mean" else measure
+        if isinstance(self.outcome, PairedDifference) and measure == "the mean":
+            return replace(self, measure="the mean difference", outcome="", is_paired=True)
         return replace(self, measure=measure, outcome="")
 
     @property

@@ -14,8 +14,10 @@ from replicate.applied.report.findings import Findings
 from replicate.applied.report.verdict import CLEAR, Verdict, direction, grade
 from replicate.core.display import from_log, percent, show, span
 from replicate.core.inference.conflict import THRESHOLD
+from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import GROUPS, group_called
 from replicate.core.inference.results import Evidence, Interval
+from replicate.core.models.bernoulli import Bernoulli
 
 _SCALES = {"difference": "difference", "ratio": "ratio", "odds_ratio": "odds ratio"}
 
@@ -62,6 +64,8 @@ def _in_own_units(found: Findings, effect: Effect) -> tuple[str, str, str]:
     """A t test's effect, the name of its interval, and that. Its posterior is standardised."""
     limits = span(effect.low, effect.high, digits=words.DIGITS)
     level = f"{percent(found.question.gamma)} confidence interval"
+    if found.question.quantity.contrast:
+        limits += ", assuming equal variances"
     return show(effect.value, effect.high - effect.low, words.DIGITS), level, limits
 
 
@@ -79,7 +83,9 @@ def _in_brief(found: Findings) -> Quantity:
             return Quantity(f"this {quantity.scale or 'coefficient'}", is_ratio=quantity.is_ratio)
         named = quantity.without_outcome if quantity.is_coefficient else quantity
         return replace(named, names=GROUPS)
-    return quantity.without_outcome if found.question.belief.model else quantity
+    if found.question.belief.model is None or (quantity.is_share and not quantity.contrast):
+        return quantity
+    return quantity.without_outcome
 
 
 def _misfit(found: Findings) -> list[str]:
@@ -87,7 +93,7 @@ def _misfit(found: Findings) -> list[str]:
     if model is None or check is None or check.fits:
         return []
     sentences = [
-        f"The model does not fit: it assumes that {model.assumption}, but "
+        f"The {_kind(model)} does not fit: it assumes that {model.assumption}, but "
         f"{words.misfit(check, found.question.quantity)} ({words.model_tail(check)})."
     ]
     if free := found.model_free:
@@ -98,11 +104,20 @@ def _misfit(found: Findings) -> list[str]:
         scale = " on the log odds scale" if free.as_odds else " on the log scale" if log else ""
         kind = "Welch's" if found.question.quantity.standardised else "a robust"
         freedom = f", with {df:.3g} degrees of freedom" if df < math.inf else ""
+        observed = show(check.summary.value, digits=words.DIGITS)
+        noun = _SCALES.get(found.question.quantity.contrast, "value")
         sentences.append(
-            f"The results therefore rest on {kind} standard error "
-            f"({show(se, digits=words.DIGITS)}{scale}{freedom}){prior}."
+            f"The results therefore rest on the observed {noun} of {observed} with {kind} standard "
+            f"error ({show(se, digits=words.DIGITS)}{scale}{freedom}){prior}."
         )
     return sentences
+
+
+def _kind(model: BaseModel) -> str:
+    group = model.first if isinstance(model, TwoGroups) else model
+    if isinstance(group, Poisson):
+        return "Poisson model"
+    return "binomial model" if isinstance(group, Bernoulli) else "model"
 
 
 def _estimate(found: Findings) -> list[str]:
@@ -111,22 +126,8 @@ def _estimate(found: Findings) -> list[str]:
     quantity = _in_brief(found)
     if found.model_free:
         quantity = replace(quantity, standardised=False)
-    median, low, high = (_limit(found, each, values.high - values.low) for each in values)
-    interval = f"{percent(found.question.gamma)} credible interval {low} to {high}"
     subject = "" if _is_summary(found) and found.fits else f" of {quantity.name}"
-    return [f"The posterior median{subject} is {median} ({interval})."]
-
-
-def _limit(found: Findings, value: float, width: float) -> str:
-    """With more digits, if it would otherwise be rounded onto an end of the hypothesis."""
-    if found.question.belief.discrete:
-        return f"{value:.15g}"
-    text, asked = show(value, width, words.DIGITS), found.question.hypothesis
-    ends = [asked.low, asked.high] if isinstance(asked, Interval) else [asked]
-    gap = abs(value - float(text))
-    if float(text) in (*ends, found.question.quantity.no_effect) and gap > 1e-6 * width:
-        return show(value, 10 * gap, words.DIGITS)
-    return text
+    return [f"The posterior median{subject} is {words.posterior(values, found.question)}."]
 
 
 def _hypothesis(found: Findings, hypothesis: float | Interval) -> str:
@@ -173,7 +174,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         )
         effect = f", so the evidence is rated {verdict.grade}" if lowers else ""
         if direction(other) not in (verdict.direction, "neither"):
-            effect = f", which points the other way{effect}"
+            effect = f", which is instead {words.SIDES[direction(other)]} the hypothesis{effect}"
         is_same = words.in_brief(other) == words.in_brief(evidence)
         sentences.append(f"Without {name}, {words.in_brief(other, is_same)}{effect}.")
     is_large = abs(float(evidence.log_bayes_factor)) >= CLEAR

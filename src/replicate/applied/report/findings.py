@@ -210,7 +210,8 @@ def all_findings(question: Inquiry) -> Findings:
     parts = tipping.families(belief)
     if found.failing and parts and question.check is None and 0 < question.threshold < 1:
         settings = question.threshold, question.gamma, question.epsilon
-        way_on = partial(remedy, belief, parts, question.hypothesis, *settings)
+        asked = question.hypothesis if found.verdict else None
+        way_on = partial(remedy, belief, parts, asked, *settings)
         found = replace(found, remedy=attempt("repaired prior", way_on, ANY_REFUSAL))
     if found.verdict:
         found = _about_the_evidence(found, found.verdict, parts)

@@ -52,7 +52,7 @@ def assess(
     outcome : str, optional
         What was measured or counted, such as "pancreatitis", "weight in kg" or "falls per year".
     names : (str, str), optional
-        What to call two groups.
+        What to call two groups, or the two that an estimate compares.
 
     Returns
     -------

@@ -19,6 +19,7 @@ from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import Part
 from replicate.core.inference.results import Evidence, Interval, Region
 from replicate.core.robustness.linear import LinearContamination
+from replicate.core.robustness.tipping import JEFFREYS
 from replicate.core.robustness.widening import Widening
 
 
@@ -116,6 +117,8 @@ def _vague(model: BaseModel, prior: object, threshold: float) -> object:
     low, high, median = prior.coordinate.low, prior.coordinate.high, float(prior.icdf(0.5))
     if math.isfinite(high - low):
         return stats.beta(1, 1, low, high - low)
+    if low == 0 and priors.least_shape(prior) < JEFFREYS:  # its median may be all but 0
+        median = float(prior.mean())
     spread = float(np.ptp(prior.icdf([0.16, 0.84])))
     centre = float(number(median, 2)) if low == 0 else round(median, 1 - round(math.log10(spread)))
     family = stats.lognorm(1, scale=centre) if low == 0 else stats.norm(centre, spread)

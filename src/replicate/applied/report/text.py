@@ -11,7 +11,7 @@ from replicate.applied.report.findings import Findings
 from replicate.applied.report.remedy import Remedy
 from replicate.applied.report.verdict import GRADES, Verdict, direction
 from replicate.applied.report.width import Widths
-from replicate.core.display import counted, number, percent, show, span, times_as_wide, weight
+from replicate.core.display import counted, number, percent, span, times_as_wide, weight
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.families import Beta, Gamma
@@ -206,19 +206,15 @@ def _remedy(found: Findings, remedy: Remedy, at_command: bool) -> list[str]:
     typed = priors.as_code(remedy.prior, remedy.digits)
     if at_command:
         typed = f'--prior "{words.as_option(remedy.prior, remedy.digits, question.belief)}"'
-    evidence, (median, low, high) = remedy.results.evidence, remedy.posterior
-    results = (
-        f"Under it, the posterior median is {show(median, high - low, words.DIGITS)} "
-        f"({percent(question.gamma)} credible interval {span(low, high, digits=words.DIGITS)})"
-    )
-    if evidence:
+    results = f"Under it, the posterior median is {words.posterior(remedy.posterior, question)}"
+    if evidence := remedy.results.evidence:
         finding = f"{words.finding(evidence)} the hypothesis ({words.figures(evidence)})"
         results += f", and the model gives {finding}"
     if remedy.is_vague and remedy.mixed and (mixed := remedy.mixed.evidence):
         results += (
             f". If you mix it in with a weight of {question.epsilon:g}, {words.in_brief(mixed)}"
         )
-    causes.append("Report the results under this prior too:")
+    causes.append("This prior is chosen after seeing the data, so report it beside the original:")
     return [" ".join(causes), Verbatim(typed), f"{results}."]
 
 
@@ -276,9 +272,13 @@ def _assumptions(found: Findings) -> list[str]:
     elif check and check.fits:
         sentences.append(
             f"The model assumes that {model.assumption}, but "
-            f"{words.misfit(check, found.question.quantity)} ({words.model_tail(check)}). That "
-            "does not matter here, for the standard error hardly changes."
+            f"{words.misfit(check, found.question.quantity)} ({words.model_tail(check)})."
         )
+        change = f"the standard error changes by only {abs(check.inflation - 1):.0%}"
+        if found.verdict and found.verdict.rests_on_the_spread:
+            sentences.append(f"It is kept because {change}, but the verdict allows for that.")
+        else:
+            sentences.append(f"That does not matter here, for {change}.")
     unchecked = [model.never_checked] if check else [model.assumption, model.never_checked]
     if listed := ", and that ".join(filter(None, unchecked)):
         sentences.append(f"It is assumed, unchecked, that {listed}.")
@@ -314,6 +314,8 @@ def _definitions(found: Findings) -> list[str]:
             sentences.append(
                 "Its strength is the posterior probability of values no better supported."
             )
+    if found.verdict and found.verdict.is_weak_for_its_ratio_alone:
+        sentences.append("Despite so low a strength, a ratio above 1/3 is graded weak.")
     if found.failing:
         sentences.append("A tail probability is the prior's chance of data this surprising.")
     return sentences

@@ -59,6 +59,23 @@ class Verdict:
         return bool(error and abs(float(self.answer.log_ratio)) <= Z * float(error))
 
     @property
+    def rests_on_the_spread(self) -> bool:
+        """Whether the direction or the grade is another without the model's assumption."""
+        if not (self.evidence and self.model_free):
+            return False
+        return any(
+            judged(self.evidence) != judged(self.model_free) for judged in (direction, grade)
+        )
+
+    @property
+    def is_weak_for_its_ratio_alone(self) -> bool:
+        """Whether evidence against a value has a small strength, and yet a ratio near 1."""
+        answer = self.answer
+        if self.direction != "against" or isinstance(answer.value, Interval):
+            return False
+        return bool(answer.strength <= _NEEDS["strong"][1] and answer.log_ratio > -CLEAR)
+
+    @property
     def direction(self) -> str:
         """One of "for", "against", "neither" and "unsettled"."""
         if self.is_within_error or any(map(self.is_overturned_by, self.analyses[1:])):

@@ -65,7 +65,7 @@ def widths(parts: dict[Part, Widening], verdict: Verdict, threshold: float) -> W
         return found
     reach = nearest.distance if nearest else FARTHEST  # a grade falls before the direction changes
     for bar in bars(str(verdict.grade), evidence):
-        width, _ = tipping.nearest(parts, hypothesis, bar, reach, digits=4)
+        width, _ = tipping.nearest(parts, hypothesis, bar, reach, digits=5)
         if width is None or width.is_extreme:
             continue
         conflicts = bool(width.conflicts(threshold))

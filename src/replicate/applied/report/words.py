@@ -8,9 +8,10 @@ from replicate.applied.models.correlation import Correlation
 from replicate.applied.models.outliers import Outlier
 from replicate.applied.models.quantity import Quantity
 from replicate.applied.models.spread import ModelCheck
+from replicate.applied.report.estimates import Posterior
 from replicate.applied.report.findings import Inquiry
 from replicate.applied.report.verdict import Verdict, direction, grade
-from replicate.core.display import counted, from_log, number, show, span
+from replicate.core.display import counted, from_log, number, percent, show, span
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.normal_gamma import NormalGamma
@@ -21,7 +22,7 @@ from replicate.core.inference.results import Evidence, Interval, Region
 from replicate.core.numerics.arrays import Real
 
 DIGITS, MOST_POINTS = 3, 12
-_SIDES = {"for": "in favour of", "against": "against"}
+SIDES = {"for": "in favour of", "against": "against"}
 
 
 def sentence(clause: str) -> str:
@@ -45,6 +46,26 @@ def probability(log_value: Real) -> str:
 
 def value(point: float, belief: Belief) -> str:
     return f"{point:.15g}" if belief.discrete else show(point, _width(belief), DIGITS)
+
+
+def posterior(values: Posterior, question: Inquiry) -> str:
+    """The median, with its interval."""
+    median, low, high = (_limit(each, values.high - values.low, question) for each in values)
+    return f"{median} ({percent(question.gamma)} credible interval {low} to {high})"
+
+
+def _limit(value: float, width: float, question: Inquiry) -> str:
+    """With more digits, if it would otherwise be rounded onto an end of the hypothesis."""
+    if question.belief.discrete:
+        return f"{value:.15g}"
+    if math.isinf(value):
+        return "beyond 1e308" if value > 0 else "beyond -1e308"
+    text, asked = show(value, width, DIGITS), question.hypothesis
+    ends = [asked.low, asked.high] if isinstance(asked, Interval) else [asked]
+    gap = abs(value - float(text))
+    if float(text) in (*ends, question.quantity.no_effect) and gap > 1e-6 * width:
+        return show(value, 10 * gap, DIGITS)
+    return text
 
 
 def region(members: Region, belief: Belief) -> str:
@@ -73,7 +94,7 @@ def _width(belief: Belief) -> float:
 def finding(evidence: Evidence, graded: str | None = None) -> str:
     """Such as "strong evidence against", with its own grade unless one is given."""
     if direction(evidence) != "neither":
-        return f"{graded or grade(evidence)} evidence {_SIDES[direction(evidence)]}"
+        return f"{graded or grade(evidence)} evidence {SIDES[direction(evidence)]}"
     if evidence.is_bound:
         return "evidence of unknown direction about"
     return "no evidence either way about"

@@ -134,7 +134,7 @@ class BothWays(NamedTuple):
         walks = {"narrower": self.narrower, "wider": self.wider}
         reasons = {side: why_not(*walk.obstacle) for side, walk in walks.items() if walk.obstacle}
         if not wider and self.wider.last == self.pole:
-            reasons["wider"] = "would have an infinite density at the hypothesis"
+            reasons["wider"] = "would pile its weight at an extreme"
         if len(reasons) == 2 and reasons["narrower"] == reasons["wider"]:
             reasons = {"narrower or wider": reasons["wider"]}
         obstacle = ", and ".join(f"a {side} one {reason}" for side, reason in reasons.items())
