@@ -484,6 +484,16 @@ def test_names_that_would_swap_two_columns_are_refused(check, capsys):
             "--skip 'Drug total' 'Placebo total'",
         ),
         (
+            "Arm,Died,,Total|,No,Yes,|Drug,268,27,295|Placebo,255,52,307|Total,523,79,602",
+            "A2:A3 B2:C2 D2:D3",
+            "--by Arm --column Yes --trials Total --skip Total",
+        ),
+        (
+            ",0,1,Sum|Drug,268,27,295|Placebo,255,52,307|Sum,523,79,602",
+            "",
+            "--by '#1' --column 1 --trials Sum --skip Sum",
+        ),
+        (
             "Arm,Site,Died,n|Drug,1,20,200|,2,7,95|,Subtotal,27,295|Placebo,1,35,200|,2,17,107"
             "|,Subtotal,52,307",
             "A3:A5 A6:A8",
@@ -492,24 +502,19 @@ def test_names_that_would_swap_two_columns_are_refused(check, capsys):
     ],
 )
 def test_a_clinicians_workbook(check, tmp_path, rows, merged, options):
-    book = openpyxl.Workbook()
-    for row in f"Table 2. Deaths by arm|{rows}".split("|"):
-        book.active.append([int(x) if x.isdigit() else x or None for x in row.split(",")])
-    for cells in merged.split():
-        book.active.merge_cells(cells)
-    book.save(tmp_path / "t.xlsx")
+    save_workbook(tmp_path / "t.xlsx", rows, f"A1:C1 {merged}")
     said = " ".join(check(f"bernoulli --data t.xlsx {options} --prior beta(1,1)").split())
     assert "27 of 295 (9.15%) in the Drug group, and in 52 of 307 (16.9%) in the Placebo" in said
 
 
-@pytest.mark.parametrize("total", ["Total", "N", "All patients"])
+@pytest.mark.parametrize("total", ["Total", "N", "All patients", "Randomised", "No. of patients"])
 @pytest.mark.parametrize("option", ["", "--missing", "--skip"])
 def test_a_row_of_totals_is_never_taken_for_the_failures(check, tmp_path, capsys, total, option):
     (tmp_path / "t.csv").write_text(f"Outcome,Drug,Placebo\nDied,12,25\n{total},120,118")
     command = "bernoulli --data t.csv --column Outcome --success Died --count Drug Placebo"
     with pytest.raises(SystemExit):
         check(f"{command} --prior beta(1,1) {option} {repr(total) if option else ''}")
-    assert "give the totals to --n" in capsys.readouterr().err
+    assert "typed, with --n and --successes" in capsys.readouterr().err
 
 
 def test_a_group_with_the_name_of_a_total_gets_a_question(check, tmp_path):
@@ -518,3 +523,21 @@ def test_a_group_with_the_name_of_a_total_gets_a_question(check, tmp_path):
     with pytest.raises(SystemExit):
         check(command)
     assert "12 of 120" in check(f"{command} --groups ALL AML")
+
+
+def save_workbook(path, rows, merged):
+    book = openpyxl.Workbook()
+    for row in f"Table 2. Deaths by arm|{rows}".split("|"):
+        book.active.append([int(x) if x.isdigit() else x or None for x in row.split(",")])
+    for cells in merged.split():
+        book.active.merge_cells(cells)
+    book.save(path)
+
+
+def test_a_heading_over_two_columns_is_not_taken_for_the_first(check, tmp_path, capsys):
+    rows = "Arm,Died,,Total|,No,Yes,|Drug,268,27,295|Placebo,255,52,307"
+    save_workbook(tmp_path / "t.xlsx", rows, "A2:A3 B2:C2 D2:D3")
+    options = "--by Arm --column Died --trials Total --skip Total --prior beta(1,1)"
+    with pytest.raises(SystemExit):
+        check(f"bernoulli --data t.xlsx {options}")
+    assert "2 columns are named 'Died'" in capsys.readouterr().err

@@ -42,7 +42,9 @@ def test_the_table_and_the_report_have_the_tipping_point():
     assert (row.posterior_mean, row.lower) == pytest.approx(
         (draws.mean(), np.quantile(draws, 0.025)), abs=1e-3
     )
-    assert f"A prior {factor:.3g} times as wide overturns" in str(rb.assess(belief, hypothesis=0))
+    assert f"direction at a prior {factor:.3g} times as wide" in str(
+        rb.assess(belief, hypothesis=0)
+    )
     assert np.isnan(rb.evidence_table(belief, tipping_points=False).tipping_point.item())
 
 

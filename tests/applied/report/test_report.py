@@ -156,7 +156,8 @@ def test_the_answer_comes_first_and_the_whole_is_short():
     )
     assert (
         robustness
-        == "A prior 1.4 times as wide overturns the evidence, and does not conflict with the data."
+        == "The evidence changes direction at a prior 1.4 times as wide, which does not conflict "
+        "with the data."
     )
     assert len(text(report).split()) < 200
 

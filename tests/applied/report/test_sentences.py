@@ -299,7 +299,7 @@ def test_every_statement_of_a_report_holds(kind, case):
             for factor in np.geomspace(min(low * 1.01, 1), max(high / 1.01, 1), 4):
                 assert sign * log_ratio(widened(part, factor)) > -1e-6
     if numbers.get("repaired_direction", numbers["direction"]) != numbers["direction"]:
-        assert "overturns the evidence, and does not conflict" in said
+        assert re.search("overturns the evidence, and does not conflict|changes direction", said)
 
 
 def test_a_large_bayes_factor_with_a_weak_grade_is_explained():

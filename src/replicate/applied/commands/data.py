@@ -90,7 +90,12 @@ def models(arguments: argparse.Namespace) -> tuple[list[BaseModel], Source]:
     if _names_pairs(arguments):
         del options["groups"]
     options["paired"] = options.pop("with", None)
-    sample = _read(arguments.data, entry, options)
+    try:
+        sample = _read(arguments.data, entry, options)
+    except ValueError as error:
+        if entry.cells != "outcomes" or not given(arguments, "count", "trials", "failures"):
+            raise
+        raise ValueError(f"{error}. A small table can be typed, with --n and --successes") from None
     try:
         return entry.from_sample(entry.model, sample, arguments), _account(arguments, sample)
     except ValueError as error:

@@ -158,7 +158,8 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
             words.sentence(f"{scale}the evidence about {subject} is unsettled"),
             f"The main analysis gives {_graded(evidence)}.",
             *(
-                f"But without {name}, {_effect_without(found, other)}there is {_graded(other)}."
+                f"But without {name}, {_effect_without(found, other)}there is "
+                f"{_graded(other, 'the hypothesis')}."
                 for name, other in others.items()
                 if verdict.is_overturned_by(other)
             ),
@@ -172,7 +173,9 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         lowers = verdict.grade != grade(evidence) and (
             direction(other) != verdict.direction or grade(other) == verdict.grade
         )
-        effect = f", so the evidence is rated {verdict.grade}" if lowers else ""
+        effect = ""
+        if lowers:
+            effect = f", so the evidence is rated {verdict.grade} rather than {grade(evidence)}"
         if direction(other) not in (verdict.direction, "neither"):
             effect = f", which is instead {words.SIDES[direction(other)]} the hypothesis{effect}"
         is_same = words.in_brief(other) == words.in_brief(evidence)
@@ -202,8 +205,8 @@ def _effect_without(found: Findings, other: Evidence) -> str:
     return f"the {noun} is {effect} ({level} {limits}), and "
 
 
-def _graded(evidence: Evidence) -> str:
-    return f"{words.finding(evidence)} it ({words.figures(evidence)})"
+def _graded(evidence: Evidence, subject: str = "it") -> str:
+    return f"{words.finding(evidence)} {subject} ({words.figures(evidence)})"
 
 
 def _with_boundary(found: Findings, claim: str) -> list[str]:
@@ -215,7 +218,8 @@ def _with_boundary(found: Findings, claim: str) -> list[str]:
     some = "a difference" if quantity.contrast else "an effect"
     side = "that" if boundary.log_factor == boundary.log_factor_of_favoured else "the other"
     none, sided = f"the hypothesis of no {noun}", f"{some} in {side} direction"
-    size = f"a Bayes factor of {words.factor(abs(boundary.log_factor_of_favoured))}"
+    log_factor = abs(boundary.log_factor_of_favoured)
+    size = f"a Bayes factor of {'only ' if log_factor < CLEAR else ''}{words.factor(log_factor)}"
     if found.needs_an_effect:
         rest = f"But the data favour {none} over {sided}, by {size}."
         return [f"If there is {some} at all, {claim}.", rest]

@@ -51,6 +51,7 @@ def assess(
         One to use in place of the model's own, such as `check_draws(simulated, observed)`.
     outcome : str, optional
         What was measured or counted, such as "pancreatitis", "weight in kg" or "falls per year".
+        For a regression it is the response, and for an `Estimate` what that is an estimate of.
     names : (str, str), optional
         What to call two groups, or the two that an estimate compares.
 

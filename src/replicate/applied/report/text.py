@@ -110,8 +110,12 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
         checked = found.question.belief.model is not None and found.checks
         passes = ", and does not conflict with the data" if checked else ""
         said = f"A {_named(width, names)} overturns the evidence{passes}."
-        if width is widths.nearest and width.distance >= FAR_WIDTH:
-            said = f"It takes a {_named(width, names)} to overturn the evidence."
+        if width is widths.nearest:
+            turn = f"at a {_named(width, names)}"
+            said = f"The evidence changes direction only {turn}."
+            if width.distance < FAR_WIDTH:
+                held = ", which does not conflict with the data" if checked else ""
+                said = f"The evidence changes direction {turn}{held}."
         if widths.log_prior_probability is None:
             return said
         before = words.probability(widths.log_prior_probability)
@@ -173,7 +177,7 @@ def _way_on(found: Findings, at_command: bool) -> Section:
         call = free.command(*asked) if at_command else free.call(*asked)
         scale = ", on the scale of the odds" if free.as_odds else ""
         if found.verdict and found.verdict.outlier:
-            scale += ", with every value kept"
+            scale += ", whose grade does not allow for the outlier"
         return Section("", [f"For the whole report on that analysis{scale}, run:", Verbatim(call)])
     heading = "What to do about the conflict"
     if found.remedy:

@@ -60,7 +60,8 @@ class Cells:
 
     def counts(self, option: str) -> Floats:
         values = self._numbers(option)
-        self._refuse((values < 0) | (values > np.floor(values)), option, "is not a count")
+        cause = "is not a count: correct it, or give the label of such rows to --skip"
+        self._refuse((values < 0) | (values > np.floor(values)), option, cause)
         return values
 
     def trials(self, successes: Floats) -> Floats:

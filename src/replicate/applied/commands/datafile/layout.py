@@ -50,12 +50,16 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
 
 
 def find_header(head: list[Row], names: dict[str, str]) -> Row:
-    """The first row that has every option's column, or else the first that has `--column`.
+    """The first row that has every option's column, or else the first that has one of them.
 
     One that holds nothing else may be a title.
     """
     named = {option: name for option, name in names.items() if not PLACE.fullmatch(name)}
-    option, name = next(iter((named or names).items()))
+    if not named:
+        raise ValueError(
+            "the header is found by its names: give at least one column by its heading"
+        )
+    option, name = max(named.items(), key=lambda each: _is_name(each[1]))
     wanted = set(map(fold, named.values()))
 
     def is_unlikely(row: Row) -> tuple[bool, bool]:
@@ -76,7 +80,7 @@ def find_column(header: Row, option: str, name: str) -> int:
     if len(found) > 1:
         raise ValueError(
             f"line {header.line}: {len(found)} columns are named {name!r}: rename one, or give "
-            f'its place, as in {option} "#{found[0] + 1}"'
+            f"its place, {option} {_places(found)}"
         )
     if not found and PLACE.fullmatch(name) and int(name[1:]) <= len(header.cells):
         return int(name[1:]) - 1
@@ -173,8 +177,12 @@ def _is_name(cell: str) -> bool:
 
 def _no_column(row: Row, option: str, name: str) -> ValueError:
     hint = ""
-    if unnamed := [i + 1 for i, cell in enumerate(row.cells[: used_width(row)]) if not cell]:
-        hint = f'. For a column without a heading, give its place, as in {option} "#{unnamed[0]}"'
+    if unnamed := [i for i, cell in enumerate(row.cells[: used_width(row)]) if not cell]:
+        hint = f". For a column without a heading, give its place, {option} {_places(unnamed)}"
     return ValueError(
         f"no column is named {name!r} ({option}): line {row.line} has {listed(row.cells)}{hint}"
     )
+
+
+def _places(indices: list[int]) -> str:
+    return " or ".join(f'"#{index + 1}"' for index in indices[:4])

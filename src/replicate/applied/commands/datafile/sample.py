@@ -106,6 +106,11 @@ def read_sample(
         if count not in (None, "1") or success or (trials and failures):
             raise ValueError("give only one of --trials, --failures, and --count or --success")
         kind = "counts"
+    if failures and summaries.names_a_total(failures):
+        raise ValueError(
+            f"--failures {failures!r} looks like a total: give it to --trials or, if it does count "
+            'failures, name it by its place, such as "#3"'
+        )
     if success is not None and kind != "outcomes":
         raise ValueError(f"--success is for outcomes, and this model takes {kind}")
     given = {"column": column, "minus": minus, "by": by, "exposure": exposure, "with": paired}

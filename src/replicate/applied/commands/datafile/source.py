@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from replicate.applied.commands.datafile.layout import fold, listed
 
@@ -56,9 +57,8 @@ def _copy_sheet(workbook: Path, sheet: str | None, copy: Path, decimal: str) -> 
             rows, merged = chosen.to_python(skip_empty_area=False), chosen.merged_cell_ranges
     except CalamineError as error:
         raise ValueError(f"it cannot be read as a workbook ({error}): save it again") from None
-    for (top, left), (bottom, _) in merged or []:  # a merged cell is in every row that it spans
-        for row in rows[top + 1 : bottom + 1]:
-            row[left : left + 1] = rows[top][left : left + 1]
+    for corners in merged or []:
+        _unmerge(rows, *corners)
 
     def text(cell: object) -> object:
         return repr(cell).removesuffix(".0").replace(".", decimal) if type(cell) is float else cell
@@ -68,3 +68,19 @@ def _copy_sheet(workbook: Path, sheet: str | None, copy: Path, decimal: str) -> 
             map(text, row) for row in rows
         )
     return sorted(names, key=lambda name: name != found[0])
+
+
+def _unmerge(rows: list[list[Any]], first: tuple[int, int], last: tuple[int, int]) -> None:
+    """A merged cell is in every row that it spans, and a label in every column, unless a title.
+
+    So a heading over several columns names them all, and is never taken for the first alone.
+    """
+    (top, left), (bottom, right) = first, last
+    if top >= len(rows) or left >= len(rows[top]):
+        return
+    cell = rows[top][left]
+    is_title = left == 0 and not any(each != "" for each in rows[top][1:])
+    if is_title or not isinstance(cell, str):
+        right = left
+    for row in rows[top : bottom + 1]:
+        row[left : right + 1] = [cell] * len(row[left : right + 1])

@@ -24,6 +24,9 @@ ENOUGH = 6.5  # the weight at which a row is refused
 NAMED, UNLIKE, GAP = 9.0, 5.0, 5.0  # for a label that names the summary; an odd one; a gap above
 NO_MATCH = -1.0  # for another column of the row, or another row of the footer, that is no summary
 FOOTER = 8  # rows, at most
+EVERYONE = re.compile(
+    r"^(no\.? (of )?)?(patients|participants|subjects|at risk|randomi[sz]ed|enrolled|analy[sz]ed)$"
+)
 
 
 class Aggregate(NamedTuple):
@@ -65,17 +68,24 @@ def refuse_summaries(cells: Cells, option: str, values: Floats, groups: list[Mas
 def refuse_total_as_failure(cells: Cells, left_some_out: bool) -> None:
     """A table of counts may give the successes and their total, and no row of failures."""
     failure, success = cells.outcomes
-    is_total = _names(SUM, failure) or (_names(NUMBER_OF_ROWS, failure) and len(success) > 1)
+    is_total = _is_denominator(failure) and len(success) > 1  # beside "y", an "n" is a no
     if is_total or (left_some_out and not failure):
-        doubt = f". If {failure!r} is no total, but an outcome, rename it" if failure else ""
-        raise ValueError(
-            "no row seems to count the failures: in place of the file, give the totals to --n and "
-            f"the other counts to --successes{doubt}"
-        )
+        doubt = f": if {failure!r} is an outcome, and not a total, rename it" if failure else ""
+        raise ValueError(f"no row seems to count the failures{doubt}")
+
+
+def names_a_total(label: str) -> bool:
+    return _names(SUM, label)
+
+
+def _is_denominator(label: str) -> bool:
+    """Whether it reads as the name of all who were counted."""
+    is_count = _names(NUMBER_OF_ROWS, label)
+    return names_a_total(label) or is_count or bool(EVERYONE.search(fold(label)))
 
 
 def refuse_total_as_group(labels: list[str]) -> None:
-    if totals := [label for label in labels if _names(SUM, label)]:
+    if totals := [label for label in labels if names_a_total(label)]:
         raise ValueError(
             f"the group {totals[0]!r} looks like a total that includes the other: if it is a "
             "group of its own, name both with --groups"
