@@ -30,7 +30,7 @@ def races():
             beliefs = rb.from_draws(data, priors)
             return rb.evidence_table(beliefs, hypothesis, tipping_points)["ratio"]
 
-        return Race(f"Table, {label}", ours, theirs, agreement=0.5)
+        return Race(f"Table, {label}", ours, theirs, 1 if tipping_points else 2, agreement=0.5)
 
     data = container({"x": rng.normal(0.3, 0.25, (4, 1000))}, {"x": rng.normal(0, 2, (4, 1000))})
     yield Race(
