@@ -541,3 +541,12 @@ def test_a_heading_over_two_columns_is_not_taken_for_the_first(check, tmp_path, 
     with pytest.raises(SystemExit):
         check(f"bernoulli --data t.xlsx {options}")
     assert "2 columns are named 'Died'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("outcome", ["falls per year", "falls per 1000 days"])
+def test_a_unit_that_the_exposure_contradicts_is_refused(check, tmp_path, capsys, outcome):
+    (tmp_path / "e.csv").write_text("n,days\n3,10\n5,12\n1,7\n")
+    command = "poisson --data e.csv --column n --exposure days --prior gamma(1)"
+    with pytest.raises(SystemExit):
+        check(f"{command} --outcome '{outcome}'")
+    assert "makes the rate one per day" in capsys.readouterr().err

@@ -208,16 +208,16 @@ def _account(arguments: argparse.Namespace, sample: Sample) -> Source:
 
 def outcome(arguments: argparse.Namespace, column: str | None) -> str:
     """What the file's values measure or count, from the names that the user gave."""
-    if not column:
-        return str(arguments.outcome or getattr(arguments, "success", None) or "")
     named, own = given(arguments, "minus", "with", "success", "exposure"), arguments.outcome
+    if not column:
+        return str(own or (f"the outcome {named['success']!r}" if "success" in named else ""))
     if "minus" in named:
         subject = f" in {own}" if own else ""
         names = arguments.groups if _names_pairs(arguments) else None
         first, second = _renamed([column, named["minus"]], names)
         return PairedDifference(f"the paired difference{subject} ({first} less {second})")
-    if "exposure" in named and " per " not in (own or ""):
-        return f"{own or column} per {_unit(' '.join(named['exposure']))}"
+    if "exposure" in named:
+        return _rate(own or column, " ".join(named["exposure"]))
     if own:
         return str(own)
     if "success" in named:
@@ -242,14 +242,20 @@ def _renamed(columns: list[str], names: list[str] | None) -> list[str]:
     return names
 
 
-def _unit(exposure: str) -> str:
-    """Such as "person-year", if that is all that the name of a column of exposures says."""
+def _rate(events: str, exposure: str) -> str:
+    """Such as "falls per person-year", with the unit that a column of exposures is named for."""
     time = re.fullmatch(
-        r"((?:person|patient)[ _-]?)?(year|month|week|day|hour)s?", exposure.lower()
+        r"(?:(person|patient)[ _-]?)?(year|month|week|day|hour)s?", exposure.lower()
     )
-    if not time:
-        return f"unit of {exposure}"
-    return f"{time[1].rstrip(' _-')}-{time[2]}" if time[1] else time[2]
+    if " per " not in events:
+        unit = "-".join(filter(None, time.groups())) if time else f"unit of {exposure}"
+        return f"{events} per {unit}"
+    if time and not re.search(rf" per \D*{time[2]}\b", events):
+        raise ValueError(
+            f"--exposure {exposure!r} makes the rate one per {time[2]}, which --outcome {events!r} "
+            "does not say: correct that, or rescale and rename the column"
+        )
+    return events
 
 
 def _source(arguments: argparse.Namespace) -> str:
