@@ -14,8 +14,13 @@ DRAWS = np.random.default_rng(0).normal(0.45, 0.1, (4, 1000))
     ("sd", "hypothesis", "direction", "phrases"),
     [
         (1, 0, "against", ["ratio at most", "strength at most"]),
-        (1, rb.Interval(-0.05, 0.05), "against", ["Bayes factor at most", "weight of at least"]),
-        (1, rb.Interval(low=0), "for", ["Bayes factor at least", "weight of at least"]),
+        (
+            1,
+            rb.Interval(-0.05, 0.05),
+            "against",
+            ["Bayes factor at most", "would take moving at least"],
+        ),
+        (1, rb.Interval(low=0), "for", ["Bayes factor at least", "would take moving at least"]),
         (1000, 0, "neither", ["unknown direction"]),
     ],
 )

@@ -42,7 +42,7 @@ def test_numbers_of_the_first_example():
         assert report[key] == pytest.approx(value, rel=1e-9)
     for key in "tail_probability", "estimate", "ratio", "strength":
         assert f"{expected[key]:.3g}" in text(report)
-    assert "at a weight of 37.9%" in text(report)
+    assert "would take moving 37.9% of the prior's weight" in text(report)
     assert "4.71" not in text(report)  # the worst case is in the keys only
     assert report["posterior_mean"] == pytest.approx(posterior.mean())
     assert report["posterior_median"] == pytest.approx(posterior.median())
@@ -241,7 +241,9 @@ def test_numbers_beyond_floating_point():
     numbers = json.loads(report.to_json(), parse_constant=pytest.fail)
     log_worst = math.log(21) / 2 + 1000**2 / 2.1
     assert (numbers["worst_case"], numbers["log_worst_case"]) == (None, pytest.approx(log_worst))
-    assert f"e{math.floor(report['log_tail_probability'] / math.log(10))})" in text(report)
+    log_tail = math.log(2) + stats.norm.logsf(1000 / 1.05**0.5)
+    assert numbers["log_tail_probability"] == pytest.approx(log_tail)
+    assert "(tail probability below 0.0001)" in text(report)
     impossible = json.loads(rb.assess(*EXAMPLE_2, 0).to_json(), parse_constant=pytest.fail)
     assert (impossible["ratio"], impossible["log_ratio"]) == (0, None)
 

@@ -55,7 +55,7 @@ def test_a_trial_is_told_in_its_own_terms():
     narrow = rb.Mixture(parts, [0.8, 0.2])
     assert rb.Bernoulli(307, 52).check_prior(narrow).tail_probability < 0.05
     assert report["tipping_conflicts"]
-    assert "overturned only by priors that the data refute" in text(report)
+    assert "changes direction only where the prior conflicts with the data" in text(report)
 
 
 def test_both_faults_are_named():
@@ -141,14 +141,11 @@ def test_a_one_sided_hypothesis_is_set_beside_no_effect():
     report = rb.assess(model, CAUCHY, rb.Interval(low=0))
     assert report["bayes_factor_against_boundary"] == pytest.approx(3.782747, rel=1e-6)
     assert (
-        "Bayes factor 46.1). The data favour an effect in that direction over the hypothesis of no "
-        "effect by a Bayes factor of 3.78" in text(report)
+        "Bayes factor 46.1). The data also favour an effect in that direction over the hypothesis "
+        "of no effect (Bayes factor 3.78)" in text(report)
     )
     other_way = text(rb.assess(model, CAUCHY, rb.Interval(high=0)))
-    assert (
-        "the other direction over the hypothesis of no effect by a Bayes factor of 3.78"
-        in other_way
-    )
+    assert "the other direction over the hypothesis of no effect (Bayes factor 3.78)" in other_way
 
 
 def test_a_vague_priors_verdict_is_qualified_by_its_strength():
@@ -228,9 +225,8 @@ def test_a_direction_is_not_mistaken_for_a_difference():
     )
     assert "If there is a difference at all, there is strong evidence" in text(report)
     assert "higher in group 0 than in group 1" in text(report)
-    assert (
-        "of no difference over a difference in that direction, by a Bayes factor of 28.2"
-        in text(report)
+    assert "of no difference over a difference in that direction (Bayes factor 28.2)" in text(
+        report
     )
     assert "beta(" not in text(report)
 
@@ -305,7 +301,11 @@ def test_every_statement_of_a_report_holds(kind, case):
 def test_a_large_bayes_factor_with_a_weak_grade_is_explained():
     report = rb.assess(rb.Bernoulli(60, 9), stats.beta(30, 30), rb.Interval(low=0.3))
     before, after = stats.beta.sf(0.3, [30, 39], [30, 81])
-    assert f"is still {after:.3g}, from a prior probability of {before:.3g}" in text(report)
+    assert after > 0.2
+    assert f"posterior probability {after:.3g}" in text(report)
+    assert f"does not fall to 0.2 (the prior probability was {before:.3g})" in text(report)
+    other_side = rb.assess(rb.Bernoulli(60, 9), stats.beta(30, 30), rb.Interval(high=0.3))
+    assert f"does not rise to 0.8 (the prior probability was {1 - before:.3g})" in text(other_side)
 
 
 def test_the_figure_shows_a_tiny_tail_and_keeps_its_legends_clear():
@@ -333,7 +333,7 @@ def test_a_misfit_keeps_the_caveat_that_its_own_remedy_would_print():
     assert not report["model_fits"]
     key = "bayes_factor_against_boundary"
     assert report[key] == pytest.approx(again[key], rel=1e-3)
-    assert "But the data favour the hypothesis of no difference" in text(report)
+    assert re.search("However, the data (slightly )?favour the hypothesis of no diff", text(report))
     assert "the rates of patients' falls (drug over sham)" in text(again)
     assert "(drug over sham)" in shlex.split(report["model_free_command"])[-1]
 

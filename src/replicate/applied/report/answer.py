@@ -11,8 +11,8 @@ from replicate.applied.models.two_groups import TwoGroups
 from replicate.applied.report import phrases, words
 from replicate.applied.report.estimates import Effect
 from replicate.applied.report.findings import Findings
-from replicate.applied.report.verdict import CLEAR, Verdict, direction, grade
-from replicate.core.display import from_log, percent, show, span
+from replicate.applied.report.verdict import CLEAR, Verdict, bars, direction, grade
+from replicate.core.display import percent, show, span
 from replicate.core.inference.conflict import THRESHOLD
 from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import GROUPS, group_called
@@ -166,7 +166,9 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         ]
     finding = words.finding(evidence, verdict.grade)
     claim = f"{scale}there is {finding} {subject} ({words.figures(evidence)})"
-    sentences = _with_boundary(found, claim)
+    if found.needs_an_effect:
+        claim = f"if there is {_some_effect(found)} at all, {claim}"
+    sentences = [words.sentence(claim), *_why_weak(verdict), *_against_no_effect(found)]
     if found.is_outshone:
         sentences.append("The low strength shows that other values are far better supported.")
     for name, other in others.items():
@@ -180,16 +182,6 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
             effect = f", which is instead {words.SIDES[direction(other)]} the hypothesis{effect}"
         is_same = words.in_brief(other) == words.in_brief(evidence)
         sentences.append(f"Without {name}, {words.in_brief(other, is_same)}{effect}.")
-    is_large = abs(float(evidence.log_bayes_factor)) >= CLEAR
-    if isinstance(hypothesis, Interval) and is_large and grade(evidence) == "weak":
-        before, after = map(
-            words.probability, (evidence.log_prior_probability, evidence.log_strength)
-        )
-        yet = "only" if verdict.direction == "for" else "still"
-        sentences.append(
-            f"The evidence is rated weak because the posterior probability is {yet} {after}, from "
-            f"a prior probability of {before}."
-        )
     if (other_scale := found.other_scale) and other_scale.reverses:
         scale, other = _SCALES[other_scale.contrast], other_scale.evidence
         sentences.append(f"But on the {scale} scale, there is {_graded(other)}.")
@@ -209,21 +201,37 @@ def _graded(evidence: Evidence, subject: str = "it") -> str:
     return f"{words.finding(evidence)} {subject} ({words.figures(evidence)})"
 
 
-def _with_boundary(found: Findings, claim: str) -> list[str]:
+def _why_weak(verdict: Verdict) -> list[str]:
+    """Why the grade is low, if the Bayes factor would lead a reader to expect more."""
+    evidence = verdict.answer
+    is_large = abs(float(evidence.log_bayes_factor)) >= CLEAR
+    if not (isinstance(evidence.value, Interval) and is_large and grade(evidence) == "weak"):
+        return []
+    bar, _ = bars("moderate", evidence)
+    moves = "rise to" if verdict.direction == "for" else "fall to"
+    return [
+        f"It is rated weak because the posterior probability does not {moves} {bar.probability:g} "
+        f"(the prior probability was {words.probability(evidence.log_prior_probability)})."
+    ]
+
+
+def _some_effect(found: Findings) -> str:
+    return "a difference" if found.question.quantity.contrast else "an effect"
+
+
+def _against_no_effect(found: Findings) -> list[str]:
     """A one-sided question takes for granted that there is an effect, which the data may not."""
-    quantity, boundary = found.question.quantity, found.boundary
+    boundary, some = found.boundary, _some_effect(found)
     if boundary is None or not found.is_about_a_sign:
-        return [words.sentence(claim)]
-    noun = "difference" if quantity.contrast else "effect"
-    some = "a difference" if quantity.contrast else "an effect"
+        return []
     side = "that" if boundary.log_factor == boundary.log_factor_of_favoured else "the other"
-    none, sided = f"the hypothesis of no {noun}", f"{some} in {side} direction"
+    none, sided = f"the hypothesis of no {some.split()[-1]}", f"{some} in {side} direction"
     log_factor = abs(boundary.log_factor_of_favoured)
-    size = f"a Bayes factor of {'only ' if log_factor < CLEAR else ''}{words.factor(log_factor)}"
+    favour = "slightly favour" if log_factor < CLEAR else "favour"
+    size = f"(Bayes factor {words.factor(log_factor)})"
     if found.needs_an_effect:
-        rest = f"But the data favour {none} over {sided}, by {size}."
-        return [f"If there is {some} at all, {claim}.", rest]
-    return [words.sentence(claim), f"The data favour {sided} over {none} by {size}."]
+        return [f"However, the data {favour} {none} over {sided} {size}."]
+    return [f"The data also {favour} {sided} over {none} {size}."]
 
 
 def _conflict(found: Findings) -> str:
@@ -238,9 +246,8 @@ def _conflict(found: Findings) -> str:
         return "The prior is flat, so it cannot conflict with the data."
     tails = []
     for part, check in shown.items():
-        bound = "at most " if check.is_bound else ""
         owner = f" for {part.describe(names)}" if len(checks) > 1 and len(failed) != 1 else ""
-        tails.append(bound + from_log(check.log_tail_probability, words.DIGITS) + owner)
+        tails.append(words.tail(check.log_tail_probability, check.is_bound) + owner)
     noun = "probabilities" if len(shown) > 1 else "probability"
     level = "" if threshold == THRESHOLD else f"; threshold {threshold:g}"
     numbers = f"(tail {noun} {' and '.join(tails)}{level})"

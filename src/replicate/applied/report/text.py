@@ -11,7 +11,7 @@ from replicate.applied.report.findings import Findings
 from replicate.applied.report.remedy import Remedy
 from replicate.applied.report.verdict import GRADES, Verdict, direction
 from replicate.applied.report.width import Widths
-from replicate.core.display import counted, number, percent, span, times_as_wide, weight
+from replicate.core.display import counted, from_log, number, percent, span, times_as_wide, weight
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.families import Beta, Gamma
@@ -96,10 +96,10 @@ def _robustness(found: Findings) -> list[str]:
         if not math.isclose(math.exp(log_point), least, rel_tol=1e-6):
             bound = "at least " if evidence.is_bound or evidence.opposite_is_bound else ""
             whole = isinstance(found.question.belief.model_prior, Distribution)
-            prior = "other prior" if whole else "other prior for this parameter alone"
+            prior = "the prior's weight" if whole else "this parameter's prior weight"
             sentences.append(
-                f"Mixing in the most hostile {prior} overturns the evidence at a weight of "
-                f"{bound}{weight(log_point)}."
+                f"Overturning the evidence would take moving {bound}{weight(log_point)} of {prior} "
+                "to the least favourable values."
             )
     return sentences
 
@@ -127,10 +127,10 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
         )
     if widths.nearest:
         shaped = priors.least_shape(widths.nearest.varied) < math.inf
-        extreme = ", or that pile their weight at the extremes" if shaped else ""
+        extreme = " or favours extreme values" if shaped else ""
         stands = (
-            "Among the widths tried, the evidence is overturned only by priors that the data "
-            f"refute{extreme}"
+            "Among the wider and narrower priors tried, the evidence changes direction only where "
+            f"the prior conflicts with the data{extreme}"
         )
     else:
         stands = f"The evidence keeps its direction {_widths_tried(widths)}"
@@ -197,7 +197,7 @@ def _advice(found: Findings) -> str:
 def _remedy(found: Findings, remedy: Remedy, at_command: bool) -> list[str]:
     question, causes = found.question, []
     if remedy.is_vague:
-        causes += [_advice(found), "No width that was tried will serve, so take a vague prior."]
+        causes += [_advice(found), "No width tried ends the conflict, so take a vague prior."]
     else:
         for part, factor in remedy.factors.items():
             kind = "expects other data than these"
@@ -256,7 +256,7 @@ def _draws(found: Findings) -> list[str]:
     ]
     evidence = found.verdict.answer if found.verdict else None
     if evidence and (error := evidence.log_ratio_error):
-        low, high = (words.factor(evidence.log_ratio + z * error) for z in (-Z, Z))
+        low, high = (from_log(evidence.log_ratio + z * error, words.DIGITS) for z in (-Z, Z))
         sentences.append(f"The ratio's 95% Monte Carlo interval runs from {low} to {high}.")
     if count := belief.u_ratio.divergences:
         sentences.append(

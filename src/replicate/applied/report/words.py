@@ -22,6 +22,7 @@ from replicate.core.inference.results import Evidence, Interval, Region
 from replicate.core.numerics.arrays import Real
 
 DIGITS, MOST_POINTS = 3, 12
+SMALLEST, LARGEST = 1e-4, 1e6  # a paper gives a figure beyond these as a bound; the keys hold it
 SIDES = {"for": "in favour of", "against": "against"}
 
 
@@ -29,19 +30,35 @@ def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def factor(log_value: Real) -> str:
+def factor(log_value: Real, at_most: bool = False, at_least: bool = False) -> str:
     """A ratio or a Bayes factor, with enough digits to show on which side of 1 it lies."""
     log_value = float(log_value)
-    if math.log(999.5) <= log_value < math.log(1e7):
-        return f"{float(from_log(log_value, DIGITS)):,.0f}"
-    if math.isinf(log_value):
-        return "infinite" if log_value > 0 else "0"
     near_one = 1e-12 < abs(log_value) < 0.01
-    return from_log(log_value, 1 - math.floor(math.log10(abs(log_value))) if near_one else DIGITS)
+    digits = 1 - math.floor(math.log10(abs(log_value))) if near_one else DIGITS
+    return _figure(log_value, digits, at_most, at_least)
 
 
-def probability(log_value: Real) -> str:
-    return "over 0.999" if log_value > math.log(0.9995) else from_log(log_value, DIGITS)
+def probability(log_value: Real, at_most: bool = False) -> str:
+    if log_value > math.log(0.9995) and not at_most:
+        return "over 0.999"
+    return _figure(float(log_value), DIGITS, at_most)
+
+
+def tail(log_value: Real, at_most: bool = False) -> str:
+    """A tail probability or a strength, which unlike a posterior probability is often just 1."""
+    return _figure(float(log_value), DIGITS, at_most)
+
+
+def _figure(log_value: float, digits: int, at_most: bool, at_least: bool = False) -> str:
+    """A positive number, from its log. It may be known only to be at most, or at least, that."""
+    if -math.inf < log_value < math.log(SMALLEST) and not at_least:
+        return f"below {SMALLEST:g}"
+    if math.log(LARGEST) < log_value < math.inf and not at_most:
+        return f"over {LARGEST:,.0f}"
+    text = "infinite" if log_value == math.inf else from_log(log_value, digits)
+    if math.log(999.5) <= log_value <= math.log(LARGEST):
+        text = f"{float(text):,.0f}"
+    return f"at least {text}" if at_least else f"at most {text}" if at_most else text
 
 
 def value(point: float, belief: Belief) -> str:
@@ -102,15 +119,13 @@ def finding(evidence: Evidence, graded: str | None = None) -> str:
 
 def figures(evidence: Evidence) -> str:
     """The numbers behind a finding, such as "relative belief ratio 0.004, strength 0.0002"."""
-    most = "at most " if evidence.is_bound else ""
-    ratio = f"relative belief ratio {most}{factor(evidence.log_ratio)}"
+    at_most = bool(evidence.is_bound)
+    ratio = f"relative belief ratio {factor(evidence.log_ratio, at_most)}"
     if isinstance(evidence.value, Interval):
-        bound = "at least " if evidence.opposite_is_bound else most
-        return (
-            f"posterior probability {most}{probability(evidence.log_strength)}, {ratio}, "
-            f"Bayes factor {bound}{factor(evidence.log_bayes_factor)}"
-        )
-    strength = f"strength {most}{from_log(evidence.log_strength, DIGITS)}"
+        odds = factor(evidence.log_bayes_factor, at_most, bool(evidence.opposite_is_bound))
+        after = probability(evidence.log_strength, at_most)
+        return f"posterior probability {after}, {ratio}, Bayes factor {odds}"
+    strength = f"strength {tail(evidence.log_strength, at_most)}"
     if evidence.strength_error:
         strength += f" with a Monte Carlo error of {evidence.strength_error:.2g}"
     return f"{ratio}, {strength}"
@@ -158,8 +173,8 @@ def misfit(check: ModelCheck, quantity: Quantity) -> str:
 
 
 def model_tail(check: ModelCheck) -> str:
-    tail = check.tail_probability
-    return f"p = {number(tail, 2)}" if tail >= 0.001 else "p < 0.001"
+    p = check.tail_probability
+    return f"p = {number(p, 2)}" if p >= 0.001 else "p < 0.001"
 
 
 # ---- Priors
