@@ -31,11 +31,20 @@ def number(value: Real, digits: int = 6) -> str:
 
 def show(value: Real, width: float = math.inf, digits: int = 4) -> str:
     """So many significant digits, or more if it takes more to place a value within `width`."""
-    value = float(value)
+    return f"{float(value) + 0.0:.{_digits_needed(float(value), width, digits)}g}"
+
+
+def padded(value: Real, width: float = math.inf, digits: int = 4) -> str:
+    """As `show`, with trailing zeros, so that an estimate of 1.20 is not taken for a rough one."""
+    needed = _digits_needed(float(value), width, digits)
+    return f"{float(value):#.{needed}g}".removesuffix(".") if value else "0"
+
+
+def _digits_needed(value: float, width: float, digits: int) -> int:
     size = abs(value) if math.isfinite(value) else 0.0
     whole = len(f"{size:.0f}") if size < 1e10 else 0
     extra = math.ceil(math.log10(size) - math.log10(width)) if size > width > 0 else 0
-    return f"{value + 0.0:.{min(max(digits, whole, digits - 1 + extra), 17)}g}"
+    return min(max(digits, whole, digits - 1 + extra), 17)
 
 
 def span(low: float, high: float, width: float = math.inf, digits: int = 4) -> str:
@@ -78,8 +87,8 @@ def _array(values: Real, write: Callable[[Any], str]) -> str:
 
 def sample(size: int, mean: float, sd: float) -> str:
     """A sample in words. One value alone has no standard deviation."""
-    spread = f"standard deviation {show(sd, digits=3)}, " if size > 1 else ""
-    return f"a mean of {show(mean, 4 * sd / size**0.5, 3)} ({spread}n = {size:,})"
+    spread = f"standard deviation {padded(sd, digits=3)}, " if size > 1 else ""
+    return f"a mean of {padded(mean, 4 * sd / size**0.5, 3)} ({spread}n = {size:,})"
 
 
 def times_as_wide(factor: float) -> str:

@@ -149,8 +149,8 @@ def test_the_answer_comes_first_and_the_whole_is_short():
     assert answer == (
         "We observed t = 1.92 (n = 30 and 30). The posterior median of the standardised difference "
         "in means (first less second) "
-        f"is {report['posterior_median']:.3g} (95% credible interval {low:.3g} "
-        f"to {high:.3g}). There is weak evidence against the hypothesis that the mean is the same "
+        f"is {report['posterior_median']:#.3g} (95% credible interval {low:#.3g} "
+        f"to {high:#.3g}). There is weak evidence against the hypothesis that the mean is the same "
         "in the first group and the second group (relative belief ratio 0.834, strength 0.0546). "
         "The prior does not conflict with the data (tail probability 0.638)."
     )
@@ -171,7 +171,7 @@ def test_a_vague_priors_evidence_in_favour_is_called_weak_with_the_reason():
 def test_the_region_stands_beside_the_central_interval():
     words = text(rb.assess(rb.Bernoulli(307, 52), stats.beta(32, 468), 0.1))
     assert "relative belief region is 0.087 to 0.281" in words
-    assert "95% credible interval 0.084 to 0.126" in words
+    assert "95% credible interval 0.0840 to 0.126" in words
 
 
 def test_a_check_that_is_blind_to_one_side_does_not_clear_it():

@@ -303,9 +303,14 @@ def test_a_large_bayes_factor_with_a_weak_grade_is_explained():
     before, after = stats.beta.sf(0.3, [30, 39], [30, 81])
     assert after > 0.2
     assert f"posterior probability {after:.3g}" in text(report)
-    assert f"does not fall to 0.2 (the prior probability was {before:.3g})" in text(report)
+    assert f"{before:.3g} under the prior, does not fall to the grading cut-off of 0.2" in text(
+        report
+    )
     other_side = rb.assess(rb.Bernoulli(60, 9), stats.beta(30, 30), rb.Interval(high=0.3))
-    assert f"does not rise to 0.8 (the prior probability was {1 - before:.3g})" in text(other_side)
+    assert (
+        f"{1 - before:#.3g} under the prior, does not rise to the grading cut-off of 0.8"
+        in text(other_side)
+    )
 
 
 def test_the_figure_shows_a_tiny_tail_and_keeps_its_legends_clear():
@@ -358,7 +363,7 @@ def test_an_outlier_that_decides_comes_with_the_effect_without_it():
     low, high = stats.ttest_1samp(values, 0).confidence_interval()
     said = text(rb.assess(rb.TTest.from_sample([*values, 31]), CAUCHY, 0))
     rest = f"the mean is 1.05 (95% confidence interval {low:.3g} to {high:.3g})"
-    assert f"without one outlying value (31), {rest}" in said
+    assert f"without the most outlying value (31), {rest}" in said
 
 
 def test_unequal_spreads_are_called_harmless_only_if_the_verdict_is_the_same_without_them():
@@ -383,3 +388,19 @@ def test_a_limit_that_floating_point_cannot_hold_is_not_called_infinite():
     model = rb.TwoGroups(rb.Poisson(0, 15), rb.Poisson(0, 37), "ratio")
     report = rb.assess(model, (stats.gamma(0.5, scale=2), stats.gamma(0.001, scale=1000)))
     assert "to beyond 1e308)" in text(report)
+
+
+@pytest.mark.parametrize(
+    ("per", "exposure"),
+    [
+        ("1000 catheter-days", "11,200 catheter-days"),
+        ("100 000 person-years", "1,120,000 person-years"),
+        ("1,000 days", "11,200 days"),
+        ("year", "11.2 years"),
+        ("two years", "an exposure of 11.2"),
+        ("0.5 years", "an exposure of 11.2"),
+    ],
+)
+def test_an_exposure_is_given_in_the_unit_that_the_outcome_names(per, exposure):
+    report = rb.assess(rb.Poisson(19, 11.2), stats.gamma(2), outcome=f"infections per {per}")
+    assert f"(19 events in {exposure})" in text(report)

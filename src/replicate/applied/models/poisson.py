@@ -92,12 +92,10 @@ class Poisson(SamplingModel):
         """That of a Poisson process."""
         return "events occur singly, at one constant rate"
 
-    def describe(self, unit: str = "") -> str:
-        """The data in words, with any `unit` of the exposure in the plural."""
+    def describe(self, exposure: str = "") -> str:
+        """The data in words. The `exposure` may be given in its own units."""
         events, rate = counted(self.observed, "event"), number(self.mle, 3)
-        exposure = (
-            f"{self.exposure:.10g} {unit}" if unit else f"an exposure of {self.exposure:.10g}"
-        )
+        exposure = exposure or f"an exposure of {self.exposure:.10g}"
         return f"a rate of {rate} ({events} in {exposure})"
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> GammaKernel:

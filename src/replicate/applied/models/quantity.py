@@ -4,11 +4,12 @@ import re
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 
+from replicate.core.display import show
 from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import GROUPS, is_code
 from replicate.core.models.bernoulli import Bernoulli
 
-TIME_UNIT = r"(?:\w+-)?(?:year|month|week|day|hour)"
+_PER_TIME = r" per (?P<many>\d+(?:[, ]\d{3})* )?(?P<unit>(?:\w+-)?(?:year|month|week|day|hour))s?$"
 
 
 class PairedDifference(str):
@@ -92,11 +93,14 @@ class Quantity:
             return replace(self, measure="the mean difference", outcome="", is_paired=True)
         return replace(self, measure=measure, outcome="")
 
-    @property
-    def exposure_unit(self) -> str:
-        """Such as "patient-years", if the outcome ends in "per patient-year"."""
-        unit = re.search(rf" per ({TIME_UNIT})$", self.outcome)
-        return f"{unit[1]}s" if unit else ""
+    def exposure(self, amount: float) -> str:
+        """Such as "2,500 patient-days" for 2.5, if the outcome ends in "per 1000 patient-days"."""
+        per = re.search(_PER_TIME, self.outcome)
+        many = int(re.sub("[, ]", "", per["many"])) if per and per["many"] else 1
+        total = f"{float(show(amount * many)):,.10g}"
+        if not per:
+            return f"an exposure of {total}"
+        return f"{total} {per['unit']}{'' if total == '1' else 's'}"
 
     @property
     def in_own_units(self) -> str:

@@ -12,7 +12,7 @@ from replicate.applied.report import phrases, words
 from replicate.applied.report.estimates import Effect
 from replicate.applied.report.findings import Findings
 from replicate.applied.report.verdict import CLEAR, Verdict, bars, direction, grade
-from replicate.core.display import percent, show, span
+from replicate.core.display import padded, percent, show
 from replicate.core.inference.conflict import THRESHOLD
 from replicate.core.inference.model import BaseModel
 from replicate.core.inference.parts import GROUPS, group_called
@@ -42,7 +42,9 @@ def _data(found: Findings) -> list[str]:
         return [f"For {quantity.name}, the data give {model.describe()}."]
     groups = (model.first, model.second) if isinstance(model, TwoGroups) else (model,)
     samples = list(quantity.samples) or [
-        each.describe(quantity.exposure_unit) if isinstance(each, Poisson) else each.describe()
+        each.describe(quantity.exposure(float(each.exposure)))
+        if isinstance(each, Poisson)
+        else each.describe()
         for each in groups
     ]
     if len(samples) == 2:
@@ -62,11 +64,12 @@ def _data(found: Findings) -> list[str]:
 
 def _in_own_units(found: Findings, effect: Effect) -> tuple[str, str, str]:
     """A t test's effect, the name of its interval, and that. Its posterior is standardised."""
-    limits = span(effect.low, effect.high, digits=words.DIGITS)
+    value, low, high = (padded(each, effect.high - effect.low, words.DIGITS) for each in effect)
+    limits = f"{low} to {high}"
     level = f"{percent(found.question.gamma)} confidence interval"
     if found.question.quantity.contrast:
         limits += ", assuming equal variances"
-    return show(effect.value, effect.high - effect.low, words.DIGITS), level, limits
+    return value, level, limits
 
 
 def _is_summary(found: Findings) -> bool:
@@ -168,7 +171,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
     claim = f"{scale}there is {finding} {subject} ({words.figures(evidence)})"
     if found.needs_an_effect:
         claim = f"if there is {_some_effect(found)} at all, {claim}"
-    sentences = [words.sentence(claim), *_why_weak(verdict), *_against_no_effect(found)]
+    sentences = [words.sentence(claim), *_why_weak(verdict)]
     if found.is_outshone:
         sentences.append("The low strength shows that other values are far better supported.")
     for name, other in others.items():
@@ -182,6 +185,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
             effect = f", which is instead {words.SIDES[direction(other)]} the hypothesis{effect}"
         is_same = words.in_brief(other) == words.in_brief(evidence)
         sentences.append(f"Without {name}, {words.in_brief(other, is_same)}{effect}.")
+    sentences += _against_no_effect(found)
     if (other_scale := found.other_scale) and other_scale.reverses:
         scale, other = _SCALES[other_scale.contrast], other_scale.evidence
         sentences.append(f"But on the {scale} scale, there is {_graded(other)}.")
@@ -208,10 +212,11 @@ def _why_weak(verdict: Verdict) -> list[str]:
     if not (isinstance(evidence.value, Interval) and is_large and grade(evidence) == "weak"):
         return []
     bar, _ = bars("moderate", evidence)
+    before = words.probability(evidence.log_prior_probability)
     moves = "rise to" if verdict.direction == "for" else "fall to"
     return [
-        f"It is rated weak because the posterior probability does not {moves} {bar.probability:g} "
-        f"(the prior probability was {words.probability(evidence.log_prior_probability)})."
+        f"It is rated weak because the probability of the hypothesis, {before} under the prior, "
+        f"does not {moves} the grading cut-off of {bar.probability:g}."
     ]
 
 

@@ -11,7 +11,7 @@ from replicate.applied.models.spread import ModelCheck
 from replicate.applied.report.estimates import Posterior
 from replicate.applied.report.findings import Inquiry
 from replicate.applied.report.verdict import Verdict, direction, grade
-from replicate.core.display import counted, from_log, number, percent, show, span
+from replicate.core.display import counted, from_log, number, padded, percent, show, span
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.normal_gamma import NormalGamma
@@ -58,6 +58,8 @@ def _figure(log_value: float, digits: int, at_most: bool, at_least: bool = False
     text = "infinite" if log_value == math.inf else from_log(log_value, digits)
     if math.log(999.5) <= log_value <= math.log(LARGEST):
         text = f"{float(text):,.0f}"
+    elif math.log(SMALLEST) <= log_value <= math.log(LARGEST):
+        text = padded(math.exp(log_value), digits=digits)
     return f"at least {text}" if at_least else f"at most {text}" if at_most else text
 
 
@@ -77,11 +79,11 @@ def _limit(value: float, width: float, question: Inquiry) -> str:
         return f"{value:.15g}"
     if math.isinf(value):
         return "beyond 1e308" if value > 0 else "beyond -1e308"
-    text, asked = show(value, width, DIGITS), question.hypothesis
+    text, asked = padded(value, width, DIGITS), question.hypothesis
     ends = [asked.low, asked.high] if isinstance(asked, Interval) else [asked]
     gap = abs(value - float(text))
     if float(text) in (*ends, question.quantity.no_effect) and gap > 1e-6 * width:
-        return show(value, 10 * gap, DIGITS)
+        return padded(value, 10 * gap, DIGITS)
     return text
 
 
@@ -155,14 +157,13 @@ def second_analyses(verdict: Verdict, question: Inquiry) -> dict[str, Evidence]:
 def _outlier(outlier: Outlier, model: BaseModel | None, quantity: Quantity) -> str:
     value = show(outlier.value)
     if outlier.beside is None:
-        return f"one outlying value ({value})"
+        return f"the most outlying value ({value})"
     beside = show(outlier.beside)
     if isinstance(model, Correlation):
-        return f"one outlying pair ({value}, {beside})"
+        return f"the most outlying pair ({value}, {beside})"
     if quantity.is_share:
-        return f"one outlying count ({value} of {beside})"
-    exposure = f" in {beside} {unit}" if (unit := quantity.exposure_unit) else ""
-    return f"one outlying count ({value}{exposure})"
+        return f"the most outlying count ({value} of {beside})"
+    return f"the most outlying count ({value} in {quantity.exposure(outlier.beside)})"
 
 
 def misfit(check: ModelCheck, quantity: Quantity) -> str:
