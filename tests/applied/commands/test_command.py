@@ -349,7 +349,7 @@ def test_a_misspelt_group_is_counted_in_the_keys_too(check, tmp_path):
 
 def test_the_outcome_is_named_in_the_users_words(check):
     said = " ".join(check(f"{BERNOULLI} --outcome relapse").split())
-    assert "We observed relapse in 17 of 20 (85%)" in said
+    assert "We observed relapse in 17 of 20 (85.0%)" in said
 
 
 @pytest.mark.parametrize(
@@ -387,7 +387,7 @@ def test_pairs_and_summarised_groups_are_named(check):
     said = " ".join(check(f"{pairs} --outcome pain").split())
     assert "For the paired difference in pain (after less before), we observed a mean of" in said
     arms = "bernoulli --n 20 30 --successes 5 9 --prior beta(1,1) --groups oral drip"
-    assert "5 of 20 (25%) in the oral group" in " ".join(check(arms).split())
+    assert "5 of 20 (25.0%) in the oral group" in " ".join(check(arms).split())
 
 
 @pytest.mark.parametrize(

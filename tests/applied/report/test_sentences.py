@@ -129,7 +129,7 @@ def test_an_effect_size_comes_with_the_mean_that_it_stands_for():
     gains = [9, 10, 11, 12, 10.05]
     sd = np.std(gains, ddof=1)
     report = rb.assess(rb.TTest.from_sample(gains), CAUCHY, 10, outcome="gain")
-    claim = f"effect size is 10 standard deviations, so that the mean is about {10 * sd:.3g}"
+    claim = f"effect size is 10 standard deviations, meaning that the mean is about {10 * sd:.3g}"
     assert claim in text(report)
     model = rb.TTest.from_sample(gains, test_value=10)
     assert model.t == pytest.approx(stats.ttest_1samp(gains, 10).statistic)
@@ -404,3 +404,35 @@ def test_a_limit_that_floating_point_cannot_hold_is_not_called_infinite():
 def test_an_exposure_is_given_in_the_unit_that_the_outcome_names(per, exposure):
     report = rb.assess(rb.Poisson(19, 11.2), stats.gamma(2), outcome=f"infections per {per}")
     assert f"(19 events in {exposure})" in text(report)
+
+
+def test_a_grade_that_falls_by_its_strength_first_is_placed_there():
+    model = rb.Estimate(1.08, se=0.087, log=True)
+    said = text(rb.assess(model, stats.lognorm(0.1, scale=0.7), 1))
+    found = re.search(
+        r"moderate under a prior ([\d.]+) times as wide, where the strength is 0.5", said
+    )
+    grades = [
+        rb.assess(model, stats.lognorm(0.1 * float(found[1]) * step, scale=0.7), 1)["grade"]
+        for step in (0.99, 1.01)
+    ]
+    assert grades == ["strong", "moderate"]
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_the_sign_of_a_correlation_is_set_beside_no_correlation(side):
+    model, prior = rb.Correlation(48, side * 0.303), stats.uniform(-1, 2)
+    report = rb.assess(model, prior, rb.Interval(low=0) if side > 0 else rb.Interval(high=0))
+    one_sided = stats.uniform(min(side, 0), 1)
+    factor = 1 / model.update(one_sided).ratio(0)
+    assert f"over the hypothesis of no correlation (Bayes factor {factor:#.3g})" in text(report)
+
+
+@pytest.mark.parametrize(
+    ("second", "both"), [([0, 0, 14] * 10, True), ([3, 5, 8, 2, 6] * 6, False)]
+)
+def test_a_misfit_in_both_groups_is_not_laid_on_one(second, both):
+    groups = rb.Poisson.from_sample([0, 0, 20] * 10), rb.Poisson.from_sample(second)
+    said = text(rb.assess(rb.TwoGroups(*groups, "ratio"), (stats.gamma(2, scale=3),) * 2, 1))
+    assert "The Poisson model does not fit" in said
+    assert ("does not fit the other group either" in said) == both

@@ -222,7 +222,7 @@ def outcome(arguments: argparse.Namespace, column: str | None) -> str:
         return str(own)
     if "success" in named:
         return f"{column} = {named['success']}"
-    return f"{column} with {named['with']}" if "with" in named else column
+    return f"{column} and {named['with']}" if "with" in named else column
 
 
 def _names_pairs(arguments: argparse.Namespace) -> bool:

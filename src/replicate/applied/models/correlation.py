@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from replicate.applied.models.quantity import Described, Quantity
 from replicate.core import arguments
 from replicate.core.display import show
 from replicate.core.distributions.base import ByTails, Distribution
@@ -23,7 +24,7 @@ _FAR = 1e3  # on Fisher's scale, it stands for a correlation of 1
 
 
 @dataclass(frozen=True, eq=False)
-class Correlation(SamplingModel):
+class Correlation(SamplingModel, Described):
     """Pearson's correlation ρ of a bivariate normal distribution, under any prior on −1 to 1.
 
     Under `stats.uniform(-1, 2)` the ratio at 0 is the default Bayes factor BF₀₁ of JASP and
@@ -80,6 +81,11 @@ class Correlation(SamplingModel):
     def sampling(self, rho: ArrayLike) -> Distribution:
         """The exact distribution of z."""
         return FishersZ(self.n, np.clip(np.arctanh(self._theta(rho)), -_FAR, _FAR))
+
+    @property
+    def quantity(self) -> Quantity:
+        """What the parameter measures."""
+        return Quantity(self.parameter, is_correlation=True)
 
     def describe(self) -> str:
         """The data in words."""

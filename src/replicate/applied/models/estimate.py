@@ -12,7 +12,7 @@ from replicate.applied.models.quantity import Described, Quantity
 from replicate.applied.models.spread import ModelCheck
 from replicate.applied.models.summary import Summary
 from replicate.core import arguments, display
-from replicate.core.display import percent, show
+from replicate.core.display import padded, percent, show
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.compound import Convolution
 from replicate.core.distributions.families import Gaussian, Normal, StudentT
@@ -214,10 +214,11 @@ class Estimate(SamplingModel, Described):
         """The data in words."""
         if self._as_published:
             return self._as_published
-        value = show(float(self.mle), np.inf if self.log else 4 * self.se, 3)
+        write = padded if self._known_quantity else show  # a typed figure gains no zeros
+        value = write(float(self.mle), np.inf if self.log else 4 * self.se, 3)
         scale = " on the log scale" if self.log else ""
         freedom = f", with {self.df:.4g} degrees of freedom" if self.df < np.inf else ""
-        return f"an estimate of {value} (standard error {show(self.se, digits=3)}{scale}{freedom})"
+        return f"an estimate of {value} (standard error {write(self.se, digits=3)}{scale}{freedom})"
 
     def _predictive(self, prior: Distribution) -> Distribution:
         prior = on(self.coordinate_under(None), prior)

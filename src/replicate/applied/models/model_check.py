@@ -70,7 +70,10 @@ def _of_two_groups(model: TwoGroups) -> ModelCheck | None:
     )
     tail = min(1.0, len(made) * worst.tail_probability)
     summary = first.against(second, model.by)
-    return ModelCheck(worst.finding, worst.inflation, tail, summary, group=place)
+    both = all(check and not check.fits for check in checks)
+    return ModelCheck(
+        worst.finding, worst.inflation, tail, summary, group=place, fails_in_both=both
+    )
 
 
 def _as_assumed(model: BaseModel) -> Summary:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate.core import arguments
-from replicate.core.display import counted, number
+from replicate.core.display import counted, padded
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.counts import MixedPoisson, NegativeBinomial, PoissonCount
 from replicate.core.distributions.families import Gamma
@@ -94,7 +94,7 @@ class Poisson(SamplingModel):
 
     def describe(self, exposure: str = "") -> str:
         """The data in words. The `exposure` may be given in its own units."""
-        events, rate = counted(self.observed, "event"), number(self.mle, 3)
+        events, rate = counted(self.observed, "event"), padded(self.mle, digits=3)
         exposure = exposure or f"an exposure of {self.exposure:.10g}"
         return f"a rate of {rate} ({events} in {exposure})"
 

@@ -34,8 +34,9 @@ class Quantity:
         Whether the parameter is an effect size, (measure − origin)/sd, and those two if known.
     is_ratio
         Whether it is a ratio by itself, as a published hazard ratio is.
-    is_share, is_coefficient, is_paired
-        Whether the measure is an outcome's probability, a regression's term, or of pairs.
+    is_share, is_coefficient, is_paired, is_correlation
+        Whether the measure is an outcome's probability, a regression's term, a difference within
+        pairs, or their correlation.
     scale
         For a coefficient that is not in the outcome's own units, such as "log odds ratio".
     """
@@ -52,6 +53,7 @@ class Quantity:
     is_share: bool = False
     is_coefficient: bool = False
     is_paired: bool = False
+    is_correlation: bool = False
     scale: str = ""
 
     @property
@@ -68,7 +70,8 @@ class Quantity:
         """The value that stands for no difference or no effect, if there is one."""
         if self.is_ratio or self.contrast.endswith("ratio"):
             return 1.0
-        return 0.0 if self.contrast or self.standardised else None
+        is_effect = self.contrast or self.standardised or self.is_coefficient or self.is_correlation
+        return 0.0 if is_effect else None
 
     @property
     def measured(self) -> str:

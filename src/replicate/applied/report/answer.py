@@ -11,7 +11,7 @@ from replicate.applied.models.two_groups import TwoGroups
 from replicate.applied.report import phrases, words
 from replicate.applied.report.estimates import Effect
 from replicate.applied.report.findings import Findings
-from replicate.applied.report.verdict import CLEAR, Verdict, bars, direction, grade
+from replicate.applied.report.verdict import CLEAR, Verdict, direction, grade, strength_needed
 from replicate.core.display import padded, percent, show
 from replicate.core.inference.conflict import THRESHOLD
 from replicate.core.inference.model import BaseModel
@@ -99,6 +99,8 @@ def _misfit(found: Findings) -> list[str]:
         f"The {_kind(model)} does not fit: it assumes that {model.assumption}, but "
         f"{words.misfit(check, found.question.quantity)} ({words.model_tail(check)})."
     ]
+    if check.fails_in_both:
+        sentences.append("It does not fit the other group either.")
     if free := found.model_free:
         prior = (
             ", and a prior matched in centre and spread to the original" if free.stands_in else ""
@@ -173,7 +175,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
         claim = f"if there is {_some_effect(found)} at all, {claim}"
     sentences = [words.sentence(claim), *_why_weak(verdict)]
     if found.is_outshone:
-        sentences.append("The low strength shows that other values are far better supported.")
+        sentences.append("The low strength shows that other values are better supported.")
     for name, other in others.items():
         lowers = verdict.grade != grade(evidence) and (
             direction(other) != verdict.direction or grade(other) == verdict.grade
@@ -211,16 +213,17 @@ def _why_weak(verdict: Verdict) -> list[str]:
     is_large = abs(float(evidence.log_bayes_factor)) >= CLEAR
     if not (isinstance(evidence.value, Interval) and is_large and grade(evidence) == "weak"):
         return []
-    bar, _ = bars("moderate", evidence)
     before = words.probability(evidence.log_prior_probability)
     moves = "rise to" if verdict.direction == "for" else "fall to"
     return [
         f"It is rated weak because the probability of the hypothesis, {before} under the prior, "
-        f"does not {moves} the grading cut-off of {bar.probability:g}."
+        f"does not {moves} the grading cut-off of {strength_needed('moderate', evidence):g}."
     ]
 
 
 def _some_effect(found: Findings) -> str:
+    if found.question.quantity.is_correlation:
+        return "a correlation"
     return "a difference" if found.question.quantity.contrast else "an effect"
 
 
@@ -275,4 +278,5 @@ def _conflict(found: Findings) -> str:
                 f"The prior passes its checks {numbers}, but with so few values they cannot tell "
                 f"whether {check.statistic} is {check.blind_to} for the prior."
             )
-    return f"The prior does not conflict with the data {numbers}."
+    matched = "matched " if found.model_free and found.model_free.stands_in else ""
+    return f"The {matched}prior does not conflict with the data {numbers}."

@@ -24,10 +24,12 @@ def claim(quantity: Quantity, hypothesis: float | Interval) -> str:
         return f"the effect size is {_position(hypothesis)}{unit}"
     about = "" if is_null else "about "
     in_units = _position(hypothesis, quantity.origin, quantity.sd, about)
-    clause = f"{quantity.in_own_units} is {in_units}"
     if is_null:
-        return clause
-    return f"the effect size is {_position(hypothesis)} standard deviations, so that {clause}"
+        return f"{quantity.in_own_units} is {in_units}"
+    in_sds = f"{_position(hypothesis)} standard deviations"
+    if quantity.origin:
+        return f"the effect size is {in_sds}, meaning that {quantity.in_own_units} is {in_units}"
+    return f"{quantity.in_own_units} is {in_sds}, or {in_units} in the original units"
 
 
 def boundary(hypothesis: float | Interval) -> float | None:
@@ -41,7 +43,7 @@ def boundary(hypothesis: float | Interval) -> float | None:
 def _position(
     hypothesis: float | Interval, origin: float = 0, unit: float = 1, about: str = ""
 ) -> str:
-    """Such as "3", "above 3" or "from 3 to 4"."""
+    """Such as "3", "above 3" or "between 3 and 4"."""
 
     def text(value: float) -> str:
         moved = origin + unit * value
@@ -53,4 +55,4 @@ def _position(
         return f"above {text(hypothesis.low)}"
     if hypothesis.low == -math.inf:
         return f"below {text(hypothesis.high)}"
-    return f"from {text(hypothesis.low)} to {text(hypothesis.high)}"
+    return f"between {text(hypothesis.low)} and {text(hypothesis.high).removeprefix(about)}"

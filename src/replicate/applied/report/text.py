@@ -137,7 +137,9 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
     if widths.lowers and (bar := widths.bar):
         level = f"Bayes factor is {bar.cutoff:.3g}"
         if bar.probability is not None:
-            level = f"posterior probability is {number(bar.probability, 3)}"
+            of_range = isinstance(found.question.hypothesis, Interval)
+            name = "posterior probability" if of_range else "strength"
+            level = f"{name} is {number(bar.probability, 3)}"
         refuted = ", though that prior conflicts with the data" if widths.lowers_conflicts else ""
         prior = _named(widths.lowers, names)
         lower = GRADES[GRADES.index(str(verdict.grade)) - 1]
@@ -204,7 +206,9 @@ def _remedy(found: Findings, remedy: Remedy, at_command: bool) -> list[str]:
             if factor < 1:
                 kind = "is too vague: it piles its weight at the extremes, away from these data"
             whose = part.describe_prior(question.quantity.names)
-            causes.append(f"The {whose} {kind}. It just passes if {times_as_wide(factor)}.")
+            causes.append(
+                f"The {whose} {kind}. Making it {times_as_wide(factor)} just ends the conflict."
+            )
         if max(remedy.factors.values()) > 1:
             causes.append(_advice(found))
     typed = priors.as_code(remedy.prior, remedy.digits)

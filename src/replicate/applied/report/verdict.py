@@ -142,25 +142,26 @@ def direction(evidence: Evidence) -> str:
 
 def bars(graded: str, evidence: Evidence) -> list[Bar]:
     """The Bayes factor, and for an interval the probability, that a grade above weak needs."""
-    factor, doubt = _NEEDS[graded]
-    if direction(evidence) == "for":
-        by_factor, by_probability = Bar(factor), Bar(probability=1 - doubt)
-    else:
-        by_factor, by_probability = Bar(1 / factor), Bar(probability=doubt)
+    factor = _NEEDS[graded][0]
+    by_factor = Bar(factor if direction(evidence) == "for" else 1 / factor)
+    by_probability = Bar(probability=strength_needed(graded, evidence))
     return [by_probability, by_factor] if isinstance(evidence.value, Interval) else [by_factor]
+
+
+def strength_needed(graded: str, evidence: Evidence) -> float:
+    """For a grade above weak: the least for evidence in favour, the most for evidence against."""
+    doubt = _NEEDS[graded][1]
+    if direction(evidence) != "for":
+        return doubt
+    return 1 - doubt if isinstance(evidence.value, Interval) else _LEAST_STRENGTH[graded]
 
 
 def grade(evidence: Evidence) -> str:
     """The weaker of two readings: by the size of the Bayes factor, and by the strength."""
     size, strength = abs(float(evidence.log_bayes_factor)), float(evidence.strength)
     for name in "strong", "moderate":
-        factor, doubt = _NEEDS[name]
-        if direction(evidence) != "for":
-            sure = strength <= doubt
-        elif isinstance(evidence.value, Interval):
-            sure = strength >= 1 - doubt
-        else:
-            sure = strength >= _LEAST_STRENGTH[name]
-        if sure and size >= math.log(factor):
+        needed = strength_needed(name, evidence)
+        sure = strength >= needed if direction(evidence) == "for" else strength <= needed
+        if sure and size >= math.log(_NEEDS[name][0]):
             return name
     return "weak"

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicate.core import arguments
-from replicate.core.display import number
+from replicate.core.display import padded
 from replicate.core.distributions.base import Distribution
 from replicate.core.distributions.beta_binomial import BetaBinomial
 from replicate.core.distributions.counts import Binomial, MixedBinomial
@@ -119,7 +119,7 @@ class Bernoulli(SamplingModel):
 
     def describe(self) -> str:
         """The data in words."""
-        return f"{self.observed:,} of {self.n:,} ({number(100 * self.mle, 3)}%)"
+        return f"{self.observed:,} of {self.n:,} ({padded(100 * self.mle, digits=3)}%)"
 
     def _likelihood(self, coordinate: Coordinate, prior: Distribution) -> BetaKernel:
         return BetaKernel(self.observed, self.n - self.observed)

@@ -30,6 +30,11 @@ class Width(NamedTuple):
         return None
 
     @property
+    def belief(self) -> Belief:
+        """The belief under this prior."""
+        return self.family.belief.refit(self.family.widened_prior(self.factor))
+
+    @property
     def distance(self) -> float:
         """How many times as wide, or as narrow, it is."""
         return distance(self.factor)
