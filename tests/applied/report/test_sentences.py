@@ -129,7 +129,7 @@ def test_an_effect_size_comes_with_the_mean_that_it_stands_for():
     gains = [9, 10, 11, 12, 10.05]
     sd = np.std(gains, ddof=1)
     report = rb.assess(rb.TTest.from_sample(gains), CAUCHY, 10, outcome="gain")
-    claim = f"effect size is 10 standard deviations, meaning that the mean is about {10 * sd:.3g}"
+    claim = f"mean is 10 standard deviations, or about {10 * sd:.3g} in the original units"
     assert claim in text(report)
     model = rb.TTest.from_sample(gains, test_value=10)
     assert model.t == pytest.approx(stats.ttest_1samp(gains, 10).statistic)
@@ -141,11 +141,11 @@ def test_a_one_sided_hypothesis_is_set_beside_no_effect():
     report = rb.assess(model, CAUCHY, rb.Interval(low=0))
     assert report["bayes_factor_against_boundary"] == pytest.approx(3.782747, rel=1e-6)
     assert (
-        "Bayes factor 46.1). The data also favour an effect in that direction over the hypothesis "
-        "of no effect (Bayes factor 3.78)" in text(report)
+        "Bayes factor 46.1). The data also favour an effect size above 0 over one of exactly 0 "
+        "(Bayes factor 3.78)" in text(report)
     )
     other_way = text(rb.assess(model, CAUCHY, rb.Interval(high=0)))
-    assert "the other direction over the hypothesis of no effect (Bayes factor 3.78)" in other_way
+    assert "an effect size above 0 over one of exactly 0 (Bayes factor 3.78)" in other_way
 
 
 def test_a_vague_priors_verdict_is_qualified_by_its_strength():
@@ -225,9 +225,7 @@ def test_a_direction_is_not_mistaken_for_a_difference():
     )
     assert "If there is a difference at all, there is strong evidence" in text(report)
     assert "higher in group 0 than in group 1" in text(report)
-    assert "of no difference over a difference in that direction (Bayes factor 28.2)" in text(
-        report
-    )
+    assert "a difference of exactly 0 over one above 0 (Bayes factor 28.2)" in text(report)
     assert "beta(" not in text(report)
 
 
@@ -303,14 +301,12 @@ def test_a_large_bayes_factor_with_a_weak_grade_is_explained():
     before, after = stats.beta.sf(0.3, [30, 39], [30, 81])
     assert after > 0.2
     assert f"posterior probability {after:.3g}" in text(report)
-    assert f"{before:.3g} under the prior, does not fall to the grading cut-off of 0.2" in text(
-        report
+    assert (
+        f"falls from {before:.3g} only to {after:.3g}, short of the grading cut-off of 0.2"
+        in text(report)
     )
     other_side = rb.assess(rb.Bernoulli(60, 9), stats.beta(30, 30), rb.Interval(high=0.3))
-    assert (
-        f"{1 - before:#.3g} under the prior, does not rise to the grading cut-off of 0.8"
-        in text(other_side)
-    )
+    assert f"only to {1 - after:.3g}, short of the grading cut-off of 0.8" in text(other_side)
 
 
 def test_the_figure_shows_a_tiny_tail_and_keeps_its_legends_clear():
@@ -338,7 +334,9 @@ def test_a_misfit_keeps_the_caveat_that_its_own_remedy_would_print():
     assert not report["model_fits"]
     key = "bayes_factor_against_boundary"
     assert report[key] == pytest.approx(again[key], rel=1e-3)
-    assert re.search("However, the data (slightly )?favour the hypothesis of no diff", text(report))
+    assert re.search(
+        "However, the data (slightly )?favour a (difference|ratio) of exactly", text(report)
+    )
     assert "the rates of patients' falls (drug over sham)" in text(again)
     assert "(drug over sham)" in shlex.split(report["model_free_command"])[-1]
 
@@ -425,7 +423,8 @@ def test_the_sign_of_a_correlation_is_set_beside_no_correlation(side):
     report = rb.assess(model, prior, rb.Interval(low=0) if side > 0 else rb.Interval(high=0))
     one_sided = stats.uniform(min(side, 0), 1)
     factor = 1 / model.update(one_sided).ratio(0)
-    assert f"over the hypothesis of no correlation (Bayes factor {factor:#.3g})" in text(report)
+    sided = "a correlation above 0" if side > 0 else "a correlation below 0"
+    assert f"{sided} over one of exactly 0 (Bayes factor {factor:#.3g})" in text(report)
 
 
 @pytest.mark.parametrize(
@@ -435,4 +434,16 @@ def test_a_misfit_in_both_groups_is_not_laid_on_one(second, both):
     groups = rb.Poisson.from_sample([0, 0, 20] * 10), rb.Poisson.from_sample(second)
     said = text(rb.assess(rb.TwoGroups(*groups, "ratio"), (stats.gamma(2, scale=3),) * 2, 1))
     assert "The Poisson model does not fit" in said
-    assert ("does not fit the other group either" in said) == both
+    assert ("in the second group the counts have" in said) == both
+    assert "in the first group the counts have" in said
+
+
+def test_a_prior_that_stands_in_is_stated_as_it_is_used():
+    groups = rb.Poisson.from_sample([0, 0, 20] * 10), rb.Poisson.from_sample([0, 0, 14] * 10)
+    priors = stats.gamma(2, scale=3), stats.gamma(4, scale=1)
+    report = rb.assess(rb.TwoGroups(*groups, "ratio"), priors, 1)
+    stated = re.search(r"original \(median ([\d.]+), standard deviation ([\d.]+) on", text(report))
+    ratio = stats.betaprime(2, 4, scale=3)
+    low, median, high = ratio.ppf([0.16, 0.5, 0.84])
+    expected = median, np.log(high / low) / (2 * stats.norm.ppf(0.84))
+    assert [*map(float, stated.groups())] == pytest.approx(expected, rel=0.01)

@@ -1,5 +1,7 @@
 """The check of the spread that each model assumes, from its raw data."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special, stats
 
@@ -70,10 +72,9 @@ def _of_two_groups(model: TwoGroups) -> ModelCheck | None:
     )
     tail = min(1.0, len(made) * worst.tail_probability)
     summary = first.against(second, model.by)
-    both = all(check and not check.fits for check in checks)
-    return ModelCheck(
-        worst.finding, worst.inflation, tail, summary, group=place, fails_in_both=both
-    )
+    other = checks[1 - place]
+    also = replace(other, group=1 - place) if other and not other.fits else None
+    return ModelCheck(worst.finding, worst.inflation, tail, summary, group=place, other_misfit=also)
 
 
 def _as_assumed(model: BaseModel) -> Summary:

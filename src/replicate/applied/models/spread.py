@@ -35,8 +35,8 @@ class ModelCheck:
         The size of one unit of the model's parameter, in the units of `summary`.
     group : int, optional
         In a comparison, 0 or 1 for the group that `finding` is about.
-    fails_in_both : bool
-        Whether the other group of a comparison does not fit either.
+    other_misfit : ModelCheck, optional
+        The check of the other group, if that does not fit either.
     """
 
     finding: str
@@ -45,7 +45,7 @@ class ModelCheck:
     summary: Summary
     unit: float = 1.0
     group: int | None = None
-    fails_in_both: bool = False
+    other_misfit: "ModelCheck | None" = None
 
     @property
     def fits(self) -> bool:

@@ -11,6 +11,7 @@ from replicate.applied.models.two_groups import TwoGroups
 from replicate.applied.report import phrases, words
 from replicate.applied.report.estimates import Effect
 from replicate.applied.report.findings import Findings
+from replicate.applied.report.model_free import ModelFree
 from replicate.applied.report.verdict import CLEAR, Verdict, direction, grade, strength_needed
 from replicate.core.display import padded, percent, show
 from replicate.core.inference.conflict import THRESHOLD
@@ -99,13 +100,11 @@ def _misfit(found: Findings) -> list[str]:
         f"The {_kind(model)} does not fit: it assumes that {model.assumption}, but "
         f"{words.misfit(check, found.question.quantity)} ({words.model_tail(check)})."
     ]
-    if check.fails_in_both:
-        sentences.append("It does not fit the other group either.")
+    if other := check.other_misfit:
+        sentences.append(f"Likewise, {words.misfit(other, found.question.quantity)}.")
     if free := found.model_free:
-        prior = (
-            ", and a prior matched in centre and spread to the original" if free.stands_in else ""
-        )
         _, se, df, log = free.summary
+        prior = f", and {_matched_prior(free)}" if free.stands_in else ""
         scale = " on the log odds scale" if free.as_odds else " on the log scale" if log else ""
         kind = "Welch's" if found.question.quantity.standardised else "a robust"
         freedom = f", with {df:.3g} degrees of freedom" if df < math.inf else ""
@@ -116,6 +115,20 @@ def _misfit(found: Findings) -> list[str]:
             f"error ({show(se, digits=words.DIGITS)}{scale}{freedom}){prior}."
         )
     return sentences
+
+
+def _matched_prior(free: ModelFree) -> str:
+    """The prior that stands in for the user's, which no methods section will have stated."""
+    prior = free.belief.prior
+    median, spread = (
+        show(each, digits=words.DIGITS)
+        for each in (prior.coordinate.back(prior.u_centre), prior.u_spread)
+    )
+    family, scale = ("log-normal", " on the log scale") if free.summary.log else ("normal", "")
+    return (
+        f"a {family} prior{' for the odds' if free.as_odds else ''} matched to the original "
+        f"(median {median}, standard deviation {spread}{scale})"
+    )
 
 
 def _kind(model: BaseModel) -> str:
@@ -173,7 +186,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
     claim = f"{scale}there is {finding} {subject} ({words.figures(evidence)})"
     if found.needs_an_effect:
         claim = f"if there is {_some_effect(found)} at all, {claim}"
-    sentences = [words.sentence(claim), *_why_weak(verdict)]
+    sentences = [words.sentence(claim), *_why_weak(verdict), *_against_no_effect(found, hypothesis)]
     if found.is_outshone:
         sentences.append("The low strength shows that other values are better supported.")
     for name, other in others.items():
@@ -187,7 +200,6 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
             effect = f", which is instead {words.SIDES[direction(other)]} the hypothesis{effect}"
         is_same = words.in_brief(other) == words.in_brief(evidence)
         sentences.append(f"Without {name}, {words.in_brief(other, is_same)}{effect}.")
-    sentences += _against_no_effect(found)
     if (other_scale := found.other_scale) and other_scale.reverses:
         scale, other = _SCALES[other_scale.contrast], other_scale.evidence
         sentences.append(f"But on the {scale} scale, there is {_graded(other)}.")
@@ -213,11 +225,11 @@ def _why_weak(verdict: Verdict) -> list[str]:
     is_large = abs(float(evidence.log_bayes_factor)) >= CLEAR
     if not (isinstance(evidence.value, Interval) and is_large and grade(evidence) == "weak"):
         return []
-    before = words.probability(evidence.log_prior_probability)
-    moves = "rise to" if verdict.direction == "for" else "fall to"
+    before, after = map(words.probability, (evidence.log_prior_probability, evidence.log_strength))
+    moves = "rises" if verdict.direction == "for" else "falls"
     return [
-        f"It is rated weak because the probability of the hypothesis, {before} under the prior, "
-        f"does not {moves} the grading cut-off of {strength_needed('moderate', evidence):g}."
+        f"It is rated weak because the probability of the hypothesis {moves} from {before} only to "
+        f"{after}, short of the grading cut-off of {strength_needed('moderate', evidence):g}."
     ]
 
 
@@ -227,19 +239,24 @@ def _some_effect(found: Findings) -> str:
     return "a difference" if found.question.quantity.contrast else "an effect"
 
 
-def _against_no_effect(found: Findings) -> list[str]:
+def _against_no_effect(found: Findings, hypothesis: float | Interval) -> list[str]:
     """A one-sided question takes for granted that there is an effect, which the data may not."""
-    boundary, some = found.boundary, _some_effect(found)
-    if boundary is None or not found.is_about_a_sign:
+    boundary, quantity, some = found.boundary, found.question.quantity, _some_effect(found)
+    if not (boundary and found.is_about_a_sign and isinstance(hypothesis, Interval)):
         return []
-    side = "that" if boundary.log_factor == boundary.log_factor_of_favoured else "the other"
-    none, sided = f"the hypothesis of no {some.split()[-1]}", f"{some} in {side} direction"
+    is_own = boundary.log_factor == boundary.log_factor_of_favoured
+    side = "above" if is_own == (hypothesis.high == math.inf) else "below"
+    if quantity.no_effect == 1:
+        some = "a ratio"
+    elif quantity.standardised and (quantity.origin or not quantity.contrast):
+        some = "an effect size"
+    none, sided = f"exactly {quantity.no_effect:g}", f"{side} {quantity.no_effect:g}"
     log_factor = abs(boundary.log_factor_of_favoured)
     favour = "slightly favour" if log_factor < CLEAR else "favour"
     size = f"(Bayes factor {words.factor(log_factor)})"
     if found.needs_an_effect:
-        return [f"However, the data {favour} {none} over {sided} {size}."]
-    return [f"The data also {favour} {sided} over {none} {size}."]
+        return [f"However, the data {favour} {some} of {none} over one {sided} {size}."]
+    return [f"The data also {favour} {some} {sided} over one of {none} {size}."]
 
 
 def _conflict(found: Findings) -> str:

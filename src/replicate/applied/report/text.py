@@ -95,6 +95,8 @@ def _robustness(found: Findings) -> list[str]:
         least = -math.expm1(min(float(evidence.log_ratio), 0))
         if not math.isclose(math.exp(log_point), least, rel_tol=1e-6):
             bound = "at least " if evidence.is_bound or evidence.opposite_is_bound else ""
+            if not bound and math.exp(log_point) < found.question.epsilon:
+                bound = "only "
             whole = isinstance(found.question.belief.model_prior, Distribution)
             prior = "the prior's weight" if whole else "this parameter's prior weight"
             sentences.append(
@@ -135,11 +137,12 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
     else:
         stands = f"The evidence keeps its direction {_widths_tried(widths)}"
     if widths.lowers and (bar := widths.bar):
-        level = f"Bayes factor is {bar.cutoff:.3g}"
+        odds, chance = "relative belief ratio", "strength"
+        if isinstance(found.question.hypothesis, Interval):
+            odds, chance = "Bayes factor", "posterior probability"
+        level = f"{odds} is {bar.cutoff:.3g}"
         if bar.probability is not None:
-            of_range = isinstance(found.question.hypothesis, Interval)
-            name = "posterior probability" if of_range else "strength"
-            level = f"{name} is {number(bar.probability, 3)}"
+            level = f"{chance} is {number(bar.probability, 3)}"
         refuted = ", though that prior conflicts with the data" if widths.lowers_conflicts else ""
         prior = _named(widths.lowers, names)
         lower = GRADES[GRADES.index(str(verdict.grade)) - 1]
@@ -179,7 +182,7 @@ def _way_on(found: Findings, at_command: bool) -> Section:
         call = free.command(*asked) if at_command else free.call(*asked)
         scale = ", on the scale of the odds" if free.as_odds else ""
         if found.verdict and found.verdict.outlier:
-            scale += ", whose grade does not allow for the outlier"
+            scale += ", without the check for an outlier"
         return Section("", [f"For the whole report on that analysis{scale}, run:", Verbatim(call)])
     heading = "What to do about the conflict"
     if found.remedy:

@@ -137,7 +137,8 @@ def in_brief(evidence: Evidence, is_unchanged: bool = False) -> str:
     """The one number by which a second analysis is set beside the first."""
     verb = "is still" if is_unchanged else "is"
     if isinstance(evidence.value, Interval):
-        return f"the posterior probability {verb} {probability(evidence.log_strength)}"
+        after = probability(evidence.log_strength)
+        return f"the posterior probability of the hypothesis {verb} {after}"
     return f"the relative belief ratio {verb} {factor(evidence.log_ratio)}"
 
 
