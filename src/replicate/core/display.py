@@ -37,7 +37,7 @@ def show(value: Real, width: float = math.inf, digits: int = 4) -> str:
 def padded(value: Real, width: float = math.inf, digits: int = 4) -> str:
     """As `show`, with trailing zeros, so that an estimate of 1.20 is not taken for a rough one."""
     needed = _digits_needed(float(value), width, digits)
-    return f"{float(value):#.{needed}g}".removesuffix(".") if value else "0"
+    return f"{float(value):#.{needed}g}".replace(".e", "e").removesuffix(".") if value else "0"
 
 
 def _digits_needed(value: float, width: float, digits: int) -> int:
@@ -86,9 +86,17 @@ def _array(values: Real, write: Callable[[Any], str]) -> str:
 
 
 def sample(size: int, mean: float, sd: float) -> str:
-    """A sample in words. One value alone has no standard deviation."""
+    """A sample in words. The mean has the decimals of its sd, or more if its error is smaller."""
     spread = f"standard deviation {padded(sd, digits=3)}, " if size > 1 else ""
-    return f"a mean of {padded(mean, 4 * sd / size**0.5, 3)} ({spread}n = {size:,})"
+    digits = 3
+    if (step := sd / max(100, size**0.5)) > 0:
+        mean = round(float(mean), -_decade(step))
+        digits = _decade(mean or step) - _decade(step) + 1
+    return f"a mean of {padded(mean, digits=digits)} ({spread}n = {size:,})"
+
+
+def _decade(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
 
 
 def times_as_wide(factor: float) -> str:

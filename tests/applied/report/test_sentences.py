@@ -302,11 +302,11 @@ def test_a_large_bayes_factor_with_a_weak_grade_is_explained():
     assert after > 0.2
     assert f"posterior probability {after:.3g}" in text(report)
     assert (
-        f"falls from {before:.3g} only to {after:.3g}, short of the grading cut-off of 0.2"
+        f"falls from {before:.3g} only to {after:.3g}, still above the grading cut-off of 0.2"
         in text(report)
     )
     other_side = rb.assess(rb.Bernoulli(60, 9), stats.beta(30, 30), rb.Interval(high=0.3))
-    assert f"only to {1 - after:.3g}, short of the grading cut-off of 0.8" in text(other_side)
+    assert f"only to {1 - after:.3g}, still below the grading cut-off of 0.8" in text(other_side)
 
 
 def test_the_figure_shows_a_tiny_tail_and_keeps_its_legends_clear():
@@ -447,3 +447,20 @@ def test_a_prior_that_stands_in_is_stated_as_it_is_used():
     low, median, high = ratio.ppf([0.16, 0.5, 0.84])
     expected = median, np.log(high / low) / (2 * stats.norm.ppf(0.84))
     assert [*map(float, stated.groups())] == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("mean", "sd", "n", "written"),
+    [
+        (106.62, 12.9, 60, "106.6"),
+        (99.26, 10.7, 58, "99.3"),
+        (0, 1, 9, "0"),
+        (-0.78, 0.796, 70, "-0.780"),
+        (1e6 + 0.123, 2, 20, "1000000.12"),
+        (5.12345, 1, 250_000, "5.123"),
+    ],
+)
+def test_a_mean_has_the_decimals_of_its_spread(mean, sd, n, written):
+    values = mean + sd * stats.zscore(np.arange(n), ddof=1)
+    said = text(rb.assess(rb.Estimate.from_sample(values), stats.norm(mean, sd)))
+    assert f"a mean of {written} (" in said

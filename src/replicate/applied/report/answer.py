@@ -185,7 +185,7 @@ def _evidence(found: Findings, verdict: Verdict, hypothesis: float | Interval) -
     finding = words.finding(evidence, verdict.grade)
     claim = f"{scale}there is {finding} {subject} ({words.figures(evidence)})"
     if found.needs_an_effect:
-        claim = f"if there is {_some_effect(found)} at all, {claim}"
+        claim = f"if there is {_some_effect(found.question.quantity)} at all, {claim}"
     sentences = [words.sentence(claim), *_why_weak(verdict), *_against_no_effect(found, hypothesis)]
     if found.is_outshone:
         sentences.append("The low strength shows that other values are better supported.")
@@ -226,30 +226,37 @@ def _why_weak(verdict: Verdict) -> list[str]:
     if not (isinstance(evidence.value, Interval) and is_large and grade(evidence) == "weak"):
         return []
     before, after = map(words.probability, (evidence.log_prior_probability, evidence.log_strength))
-    moves = "rises" if verdict.direction == "for" else "falls"
+    moves, side = ("rises", "below") if verdict.direction == "for" else ("falls", "above")
     return [
         f"It is rated weak because the probability of the hypothesis {moves} from {before} only to "
-        f"{after}, short of the grading cut-off of {strength_needed('moderate', evidence):g}."
+        f"{after}, still {side} the grading cut-off of {strength_needed('moderate', evidence):g}."
     ]
 
 
-def _some_effect(found: Findings) -> str:
-    if found.question.quantity.is_correlation:
-        return "a correlation"
-    return "a difference" if found.question.quantity.contrast else "an effect"
+def _some_effect(quantity: Quantity) -> str:
+    """What there is, unless the parameter has its null value. A regression shows no cause."""
+    if quantity.is_correlation or quantity.is_coefficient:
+        return "an association"
+    return "a difference" if quantity.contrast else "an effect"
+
+
+def _one_such(quantity: Quantity) -> str:
+    """Any value of the parameter, such as "a ratio"."""
+    if quantity.no_effect == 1:
+        return "a ratio"
+    if quantity.is_correlation or quantity.is_coefficient:
+        return "a correlation" if quantity.is_correlation else "a coefficient"
+    return "a difference" if quantity.contrast and not quantity.origin else "an effect size"
 
 
 def _against_no_effect(found: Findings, hypothesis: float | Interval) -> list[str]:
     """A one-sided question takes for granted that there is an effect, which the data may not."""
-    boundary, quantity, some = found.boundary, found.question.quantity, _some_effect(found)
+    boundary, quantity = found.boundary, found.question.quantity
     if not (boundary and found.is_about_a_sign and isinstance(hypothesis, Interval)):
         return []
     is_own = boundary.log_factor == boundary.log_factor_of_favoured
     side = "above" if is_own == (hypothesis.high == math.inf) else "below"
-    if quantity.no_effect == 1:
-        some = "a ratio"
-    elif quantity.standardised and (quantity.origin or not quantity.contrast):
-        some = "an effect size"
+    some = _one_such(quantity)
     none, sided = f"exactly {quantity.no_effect:g}", f"{side} {quantity.no_effect:g}"
     log_factor = abs(boundary.log_factor_of_favoured)
     favour = "slightly favour" if log_factor < CLEAR else "favour"

@@ -101,7 +101,7 @@ def _robustness(found: Findings) -> list[str]:
             prior = "the prior's weight" if whole else "this parameter's prior weight"
             sentences.append(
                 f"Overturning the evidence would take moving {bound}{weight(log_point)} of {prior} "
-                "to the least favourable values."
+                "to the values that oppose it most."
             )
     return sentences
 
@@ -121,7 +121,7 @@ def _widths(found: Findings, widths: Widths, verdict: Verdict) -> str:
         if widths.log_prior_probability is None:
             return said
         before = words.probability(widths.log_prior_probability)
-        return f"{said} That prior gives the hypothesis a probability of {before}."
+        return f"{said} Before the data, that prior gives the hypothesis a probability of {before}."
     repaired = remedy.results.evidence if remedy else None
     if repaired and direction(repaired) not in (verdict.direction, "neither"):
         return (

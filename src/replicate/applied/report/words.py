@@ -6,7 +6,7 @@ import numpy as np
 
 from replicate.applied.models.correlation import Correlation
 from replicate.applied.models.outliers import Outlier
-from replicate.applied.models.quantity import Quantity
+from replicate.applied.models.quantity import PairedDifference, Quantity
 from replicate.applied.models.spread import ModelCheck
 from replicate.applied.report.estimates import Posterior
 from replicate.applied.report.findings import Inquiry
@@ -158,7 +158,8 @@ def second_analyses(verdict: Verdict, question: Inquiry) -> dict[str, Evidence]:
 def _outlier(outlier: Outlier, model: BaseModel | None, quantity: Quantity) -> str:
     value = show(outlier.value)
     if outlier.beside is None:
-        return f"the most outlying value ({value})"
+        noun = "difference" if isinstance(quantity.outcome, PairedDifference) else "value"
+        return f"the most outlying {noun} ({value})"
     beside = show(outlier.beside)
     if isinstance(model, Correlation):
         return f"the most outlying pair ({value}, {beside})"
