@@ -334,9 +334,7 @@ def test_a_misfit_keeps_the_caveat_that_its_own_remedy_would_print():
     assert not report["model_fits"]
     key = "bayes_factor_against_boundary"
     assert report[key] == pytest.approx(again[key], rel=1e-3)
-    assert re.search(
-        "However, the data (slightly )?favour a (difference|ratio) of exactly", text(report)
-    )
+    assert re.search("However, the data (slightly )?favour a rate ratio of exactly", text(report))
     assert "the rates of patients' falls (drug over sham)" in text(again)
     assert "(drug over sham)" in shlex.split(report["model_free_command"])[-1]
 
@@ -361,7 +359,7 @@ def test_an_outlier_that_decides_comes_with_the_effect_without_it():
     low, high = stats.ttest_1samp(values, 0).confidence_interval()
     said = text(rb.assess(rb.TTest.from_sample([*values, 31]), CAUCHY, 0))
     rest = f"the mean is 1.05 (95% confidence interval {low:.3g} to {high:.3g})"
-    assert f"without the most outlying value (31), {rest}" in said
+    assert f"without the most outlying observation (a value of 31), {rest}" in said
 
 
 def test_unequal_spreads_are_called_harmless_only_if_the_verdict_is_the_same_without_them():
@@ -464,3 +462,10 @@ def test_a_mean_has_the_decimals_of_its_spread(mean, sd, n, written):
     values = mean + sd * stats.zscore(np.arange(n), ddof=1)
     said = text(rb.assess(rb.Estimate.from_sample(values), stats.norm(mean, sd)))
     assert f"a mean of {written} (" in said
+
+
+@pytest.mark.parametrize(("by", "named"), [("ratio", "a probability"), ("odds_ratio", "an odds")])
+def test_a_ratio_of_the_study_is_not_left_to_pass_for_the_relative_belief_ratio(by, named):
+    model = rb.TwoGroups(rb.Bernoulli(300, 27), rb.Bernoulli(300, 52), by)
+    said = text(rb.assess(model, (stats.beta(1, 1),) * 2, rb.Interval(high=1)))
+    assert f"favour {named} ratio below 1 over one of exactly 1" in said

@@ -1,6 +1,7 @@
 """The report's first paragraph: the data, the estimate, the evidence and any conflict."""
 
 import math
+import re
 from dataclasses import replace
 
 from replicate.applied.draws.estimate import Z
@@ -241,9 +242,13 @@ def _some_effect(quantity: Quantity) -> str:
 
 
 def _one_such(quantity: Quantity) -> str:
-    """Any value of the parameter, such as "a ratio"."""
-    if quantity.no_effect == 1:
-        return "a ratio"
+    """Any value of the parameter, such as "a rate ratio"."""
+    if quantity.no_effect == 1:  # "a ratio" alone could be the relative belief ratio
+        kind = re.search("(odds|hazard|risk|rate) ratio", quantity.name)
+        if not kind and quantity.contrast:
+            return f"a {quantity.measure.split()[-1]} ratio"
+        noun = kind[0] if kind else "ratio"
+        return f"an {noun}" if noun == "odds ratio" else f"a {noun}"
     if quantity.is_correlation or quantity.is_coefficient:
         return "a correlation" if quantity.is_correlation else "a coefficient"
     return "a difference" if quantity.contrast and not quantity.origin else "an effect size"

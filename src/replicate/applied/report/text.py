@@ -98,10 +98,10 @@ def _robustness(found: Findings) -> list[str]:
             if not bound and math.exp(log_point) < found.question.epsilon:
                 bound = "only "
             whole = isinstance(found.question.belief.model_prior, Distribution)
-            prior = "the prior's weight" if whole else "this parameter's prior weight"
+            prior = "the prior's weight" if whole else "the parameter's own prior weight"
             sentences.append(
                 f"Overturning the evidence would take moving {bound}{weight(log_point)} of {prior} "
-                "to the values that oppose it most."
+                "to the values that most oppose the verdict."
             )
     return sentences
 

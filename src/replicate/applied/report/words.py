@@ -159,13 +159,14 @@ def _outlier(outlier: Outlier, model: BaseModel | None, quantity: Quantity) -> s
     value = show(outlier.value)
     if outlier.beside is None:
         noun = "difference" if isinstance(quantity.outcome, PairedDifference) else "value"
-        return f"the most outlying {noun} ({value})"
+        return f"the most outlying observation (a {noun} of {value})"
     beside = show(outlier.beside)
     if isinstance(model, Correlation):
         return f"the most outlying pair ({value}, {beside})"
     if quantity.is_share:
         return f"the most outlying count ({value} of {beside})"
-    return f"the most outlying count ({value} in {quantity.exposure(outlier.beside)})"
+    exposure = quantity.exposure(outlier.beside)
+    return f"the most outlying observation (a count of {value} in {exposure})"
 
 
 def misfit(check: ModelCheck, quantity: Quantity) -> str:
