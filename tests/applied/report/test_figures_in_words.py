@@ -27,3 +27,9 @@ def test_a_factor_says_no_more_than_is_known(log_value, bound):
         assert said == bound
         assert abs(log_figure - log_value) < 0.0051
     assert bound or not exponent
+
+
+@given(st.sampled_from([0.05, 0.1, 0.2, 1 / 3, 0.5, 0.8, 0.95, 3, 10]), st.floats(-5.5, -2))
+def test_a_figure_stays_on_its_side_of_a_cut_off(cut_off, log_gap):
+    below, above = (math.log(cut_off * (1 + side * 10**log_gap)) for side in (-1, 1))
+    assert float(words.factor(below)) < cut_off < float(words.factor(above))

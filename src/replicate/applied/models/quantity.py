@@ -83,7 +83,7 @@ class Quantity:
         unnamed |= self.measure == "the ratio" and self.outcome.startswith("the ")
         if unnamed or self.measure.split()[-1] in self.outcome.split():
             return f"the {self.outcome.removeprefix('the ')}"  # it names the parameter itself
-        link = "for" if self.is_ratio or self.is_coefficient else "of"
+        link = "in the model for" if self.is_coefficient else "for" if self.is_ratio else "of"
         return (
             f"{'the probability' if self.is_share else self.measure} {link} {self.outcome}{scale}"
         )
@@ -122,6 +122,7 @@ class Quantity:
         if self.names == GROUPS:
             return self.measured
         if self.is_coefficient:  # the groups say more than the name of their predictor does
+            noun = f"the {self.scale}" if self.is_ratio else noun
             measure = f"{noun} for {first} against {second}"
             return replace(self, measure=measure, names=GROUPS).measured
         return f"{self.measured} ({first} against {second})"

@@ -251,7 +251,8 @@ def _one_such(quantity: Quantity) -> str:
         return f"an {noun}" if noun == "odds ratio" else f"a {noun}"
     if quantity.is_correlation or quantity.is_coefficient:
         return "a correlation" if quantity.is_correlation else "a coefficient"
-    return "a difference" if quantity.contrast and not quantity.origin else "an effect size"
+    is_difference = quantity.contrast or quantity.without_outcome.is_paired
+    return "a difference" if is_difference and not quantity.origin else "an effect size"
 
 
 def _against_no_effect(found: Findings, hypothesis: float | Interval) -> list[str]:

@@ -20,6 +20,10 @@ from replicate.core.inference.results import Evidence, Interval
 GRADES = ("weak", "moderate", "strong")
 _NEEDS = {"moderate": (3, 0.2), "strong": (10, 0.05)}  # the Bayes factor, and the doubt left
 _LEAST_STRENGTH = {"moderate": 0.1, "strong": 0.5}  # of evidence in favour of one value
+CUT_OFFS = {
+    *_LEAST_STRENGTH.values(),
+    *(x for factor, doubt in _NEEDS.values() for x in (factor, 1 / factor, doubt, 1 - doubt)),
+}
 NEUTRAL = 1e-12  # a log ratio this near 0 is rounding error
 CLEAR = math.log(3)  # a Bayes factor that is worth disagreeing about
 

@@ -10,7 +10,7 @@ from replicate.applied.models.quantity import PairedDifference, Quantity
 from replicate.applied.models.spread import ModelCheck
 from replicate.applied.report.estimates import Posterior
 from replicate.applied.report.findings import Inquiry
-from replicate.applied.report.verdict import Verdict, direction, grade
+from replicate.applied.report.verdict import CUT_OFFS, Verdict, direction, grade
 from replicate.core.display import counted, from_log, number, padded, percent, show, span
 from replicate.core.distributions import priors
 from replicate.core.distributions.base import Distribution
@@ -59,8 +59,17 @@ def _figure(log_value: float, digits: int, at_most: bool, at_least: bool = False
     if math.log(999.5) <= log_value <= math.log(LARGEST):
         text = f"{float(text):,.0f}"
     elif math.log(SMALLEST) <= log_value <= math.log(LARGEST):
-        text = padded(math.exp(log_value), digits=digits)
+        text = _clear_of_cut_offs(math.exp(log_value), digits)
     return f"at least {text}" if at_least else f"at most {text}" if at_most else text
+
+
+def _clear_of_cut_offs(value: float, digits: int) -> str:
+    """With more digits, if it would otherwise be rounded onto a figure that decides a grade."""
+    rounded = float(text := padded(value, digits=digits))
+    is_on_one = any(text == padded(each, digits=digits) for each in CUT_OFFS)
+    if is_on_one and not math.isclose(rounded, value, rel_tol=1e-6):
+        return _clear_of_cut_offs(value, digits + 1)
+    return text
 
 
 def value(point: float, belief: Belief) -> str:
