@@ -44,5 +44,9 @@ def races():
     yield race("one coefficient, two modes", 4000, modes=(0.3, 2))
     yield race("100 coefficients", 4000, variables=100)
     yield race("100 coefficients, the prior as draws too", 4000, variables=100, prior=None)
-    yield race("100 coefficients, an interval", 4000, 100, hypothesis=rb.Interval(0.15, 0.25))
+    narrow = rb.Interval(0.15, 0.25)
+    yield race("100 coefficients, an interval", 4000, 100, hypothesis=narrow)
     yield race("100 coefficients, with tipping points", 4000, 100, tipping_points=True)
+    yield race(
+        "100 intervals, with tipping points", 4000, 100, hypothesis=narrow, tipping_points=True
+    )
