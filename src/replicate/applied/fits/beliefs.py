@@ -103,8 +103,8 @@ def _why_not(name: str, reason: str) -> str:
 def _quantity(name: str, ratio: str, exponentiate: bool) -> Quantity:
     """A coefficient with the name of its scale. An intercept compares nothing, so is no ratio."""
     if exponentiate:
-        scale = "exponential" if name in INTERCEPTS else ratio or "ratio"
-        return Quantity(f"the {scale} for {name}", is_ratio=True, scale=scale)
+        scale, link = ("exponential", "of") if name in INTERCEPTS else (ratio or "ratio", "for")
+        return Quantity(f"the {scale} {link} {name}", is_ratio=True, scale=scale)
     if ratio and name not in INTERCEPTS:
         return Quantity(f"the coefficient of {name}", scale=f"log {ratio}")
     return Quantity(f"the coefficient of {name}")

@@ -1,6 +1,7 @@
 """Which other widths of the prior overturn the evidence, or lower its grade?"""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from replicate.applied.report.verdict import Verdict, bars, direction, strength_needed
@@ -87,7 +88,8 @@ def _strength_first(width: Width, verdict: Verdict) -> tuple[Width, Bar] | None:
         gap = math.log(needed) - float(under.evidence(evidence.value).log_strength)
         return gap if direction(evidence) == "for" else -gap
 
-    if isinstance(evidence.value, Interval) or shortfall(math.log(width.factor)) < 0:
-        return None
-    factor = math.exp(crossing(shortfall, 0, math.log(width.factor), 1e-4))
-    return Width(width.family, factor), Bar(probability=needed)
+    with suppress(ArithmeticError):  # the tipping point stands, even if no strength can be found
+        if not isinstance(evidence.value, Interval) and shortfall(math.log(width.factor)) >= 0:
+            factor = math.exp(crossing(shortfall, 0, math.log(width.factor), 1e-4))
+            return Width(width.family, factor), Bar(probability=needed)
+    return None
